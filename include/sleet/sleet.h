@@ -1,0 +1,267 @@
+/* Sleet: reliable tagged messages over every path of an IP network, on plain UDP.
+ *
+ * A function that can fail returns a negative enum sleet_status. The library never prints, exits
+ * or aborts. Any thread may call any function on an endpoint, except during or after sleet_close().
+ * Structs that begin with `size` may grow in later releases: set it to the struct's sizeof, and
+ * leave the members that you do not use zero. */
+#ifndef SLEET_SLEET_H
+#define SLEET_SLEET_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#pragma GCC visibility push(default)
+
+/* The library's release, as "MAJOR.MINOR.PATCH". */
+const char *sleet_version(void);
+
+/* ---- Errors ---- */
+
+enum sleet_status {
+    SLEET_OK = 0,
+    SLEET_ERROR_INVALID = -1,        /* a wrong argument or option */
+    SLEET_ERROR_NO_MEMORY = -2,      /* an allocation failed */
+    SLEET_ERROR_SYSTEM = -3,         /* the kernel refused a socket or a thread */
+    SLEET_ERROR_ADDRESS = -4,        /* an address, name or interface that cannot be used */
+    SLEET_ERROR_ADDRESS_IN_USE = -5, /* another socket has the port */
+    SLEET_ERROR_AGAIN = -6,          /* too many copied bytes are queued: poll, then retry */
+    SLEET_ERROR_LIMIT = -7,          /* past a stated limit */
+    SLEET_ERROR_NOT_FOUND = -8,      /* no such message, receive, claim or counter */
+    SLEET_ERROR_UNKNOWN_PEER = -9,   /* the handle was removed, or its peer has left */
+    SLEET_ERROR_TRUNCATED = -10,     /* the message was longer than the buffer */
+    SLEET_ERROR_CANCELED = -11,      /* sleet_cancel() took the receive back */
+    SLEET_ERROR_UNREACHABLE = -12,   /* the peer never answered; nothing was delivered */
+    SLEET_ERROR_PEER_SILENT = -13,   /* the peer stopped answering; outcome unknown */
+    SLEET_ERROR_PEER_RESET = -14,    /* the peer restarted or gave up on us; outcome unknown */
+    SLEET_ERROR_PEER_CLOSED = -15,   /* the peer closed before the operation was done */
+    SLEET_ERROR_PEER_REFUSED = -16,  /* the peer is full, closing, or speaks another version */
+    SLEET_ERROR_PROTOCOL = -17,      /* the peer broke the protocol */
+    SLEET_ERROR_UNDELIVERED = -18,   /* closing ended with sends that were not acknowledged */
+    SLEET_ERROR_FORKED = -19,        /* the endpoint belongs to the parent process */
+};
+
+enum { SLEET_REASON_BYTES = 256 };
+
+/* Set-up calls describe a failure here, in one line. The pointer to it may be NULL. */
+struct sleet_error {
+    char reason[SLEET_REASON_BYTES];
+};
+
+/* A fixed phrase for a status. */
+const char *sleet_status_text(int status);
+
+/* ---- Options ---- */
+
+typedef struct sleet_options sleet_options;
+
+struct sleet_option_description {
+    const char *name;     /* as in sleet_options_set(), and as a flag after "--" */
+    const char *variable; /* the environment variable that sets it */
+    const char *argument; /* the kind of value, such as "SIZE" */
+    const char *fallback; /* the default as text; empty if Sleet works it out */
+    const char *help;
+};
+
+/* Lists the options: NULL once `index` is past the last. */
+const struct sleet_option_description *sleet_option_describe(size_t index);
+
+/* An empty set, or NULL without memory. An option that is not set here takes its value from its
+ * SLEET_* variable, and failing that from its default. */
+sleet_options *sleet_options_new(void);
+int sleet_options_set(sleet_options *options, const char *name, const char *value,
+                      struct sleet_error *error);
+void sleet_options_free(sleet_options *options);
+
+/* ---- Endpoints ---- */
+
+typedef struct sleet_endpoint sleet_endpoint;
+
+enum { SLEET_NAME_BYTES = 56, SLEET_ADDRESS_TEXT_BYTES = 64 };
+
+/* All that another process needs to reach an endpoint, to pass around as plain bytes. */
+struct sleet_name {
+    unsigned char bytes[SLEET_NAME_BYTES];
+};
+
+/* Opens the sockets and starts the helper thread. `options` may be NULL, and is not kept. */
+int sleet_open(const sleet_options *options, sleet_endpoint **endpoint, struct sleet_error *error);
+
+/* Delivers the sends that were accepted, waiting at most the `linger` option, and frees the
+ * endpoint whatever it returns. Completions that were not read are dropped. In a forked child it
+ * only closes the child's descriptors. NULL is allowed. */
+int sleet_close(sleet_endpoint *endpoint);
+
+void sleet_endpoint_name(const sleet_endpoint *endpoint, struct sleet_name *name);
+
+/* Makes a name from "HOST:PORT" or "[IPV6]:PORT". It may block to resolve HOST. */
+int sleet_name_parse(const char *address, struct sleet_name *name, struct sleet_error *error);
+
+/* Writes a name's first address as "ADDRESS:PORT". Fails if the bytes are not a name. */
+int sleet_name_format(const struct sleet_name *name, char text[SLEET_ADDRESS_TEXT_BYTES]);
+
+/* The name, with port 0 unless `listen` gives one, that sleet_open() would choose with these
+ * options. Opens no endpoint. */
+int sleet_name_preview(const sleet_options *options, struct sleet_name *name,
+                       struct sleet_error *error);
+
+/* ---- Peers ---- */
+
+/* A handle that is valid on one endpoint. The connection behind it opens on first use, and opens
+ * again after a failure. A peer that calls first gets a handle without being added; that one lasts
+ * until the peer has left and its messages have been received. */
+typedef uint64_t sleet_peer;
+
+#define SLEET_ANY_PEER ((sleet_peer)0)
+
+/* Adding sends nothing. Adding a peer that is already known gives the same handle, which then
+ * needs as many removals. An endpoint may add itself. */
+int sleet_peer_add(sleet_endpoint *endpoint, const char *address, sleet_peer *peer,
+                   struct sleet_error *error);
+int sleet_peer_add_name(sleet_endpoint *endpoint, const struct sleet_name *name, sleet_peer *peer,
+                        struct sleet_error *error);
+
+/* Gives the handle up. Operations under way go on. */
+int sleet_peer_remove(sleet_endpoint *endpoint, sleet_peer peer);
+
+struct sleet_peer_status {
+    size_t size;
+    struct sleet_name name;
+    uint64_t round_trip_ns; /* smoothed, without the time that packets wait in either host */
+    uint64_t window_bytes;  /* what may be in flight now */
+    uint32_t packet_bytes;  /* the largest UDP payload that a working path carries */
+    uint32_t paths_working;
+    uint32_t paths_in_use; /* those that delivered data in the last second */
+    uint32_t connected;    /* 1 or 0 */
+};
+
+int sleet_peer_query(sleet_endpoint *endpoint, sleet_peer peer, struct sleet_peer_status *status);
+
+/* ---- Messages ---- */
+
+enum {
+    SLEET_CHANNELS = 4,            /* separate spaces of tags */
+    SLEET_MAX_COPY_BYTES = 16384,  /* the longest send with SLEET_COPY */
+    SLEET_MAX_EAGER_BYTES = 65536, /* a longer send completes only once a receive has matched it */
+};
+
+#define SLEET_MAX_MESSAGE_BYTES ((UINT64_C(1) << 47) - 1)
+
+enum sleet_flag {
+    /* Send: match after every earlier ordered message to this peer. */
+    SLEET_ORDERED = 1 << 0,
+    /* Send: copy the bytes, so that the buffer is free on return. */
+    SLEET_COPY = 1 << 1,
+    /* Send and completion: `data` travels with the message. */
+    SLEET_DATA = 1 << 2,
+    /* Send: another follows at once, so wait for it and share packets. */
+    SLEET_MORE = 1 << 3,
+    /* Send and receive: report only a failure. */
+    SLEET_QUIET = 1 << 4,
+    /* Receive from one peer: keep waiting while that peer has not called yet or has closed. */
+    SLEET_PATIENT = 1 << 5,
+    /* Peek: set the message aside for the receive that names its claim. */
+    SLEET_CLAIM = 1 << 6,
+};
+
+struct sleet_send_request {
+    size_t size;
+    sleet_peer peer;
+    const void *buffer;
+    size_t length;
+    uint64_t tag;
+    uint64_t data;
+    void *context;
+    uint32_t flags;
+    uint32_t channel;
+};
+
+struct sleet_receive_request {
+    size_t size;
+    sleet_peer peer; /* or SLEET_ANY_PEER */
+    void *buffer;
+    size_t length;
+    uint64_t tag;
+    uint64_t ignore; /* the bits of the tag that need not match */
+    uint64_t claim;  /* from sleet_peek(); if set, peer, tag, ignore and channel are not used */
+    void *context;
+    uint32_t flags;
+    uint32_t channel;
+};
+
+/* An accepted operation completes exactly once, and owns its buffer until then. A send succeeds
+ * when the peer's endpoint has acknowledged all of it. A message takes the oldest receive that it
+ * matches, and a receive the oldest message. The short forms use channel 0 and no flags. */
+int sleet_send(sleet_endpoint *endpoint, sleet_peer peer, const void *buffer, size_t length,
+               uint64_t tag, void *context);
+int sleet_receive(sleet_endpoint *endpoint, sleet_peer peer, void *buffer, size_t length,
+                  uint64_t tag, void *context);
+int sleet_post_send(sleet_endpoint *endpoint, const struct sleet_send_request *request);
+int sleet_post_receive(sleet_endpoint *endpoint, const struct sleet_receive_request *request);
+
+/* Completes the oldest unmatched receive that has this context with SLEET_ERROR_CANCELED.
+ * Returns SLEET_ERROR_NOT_FOUND if there is none. */
+int sleet_cancel(sleet_endpoint *endpoint, void *context);
+
+/* ---- Completions ---- */
+
+enum sleet_operation { SLEET_SEND = 1, SLEET_RECEIVE = 2 };
+
+struct sleet_completion {
+    void *context;
+    sleet_peer peer;
+    uint64_t tag;
+    uint64_t data;
+    uint64_t length;         /* the bytes that were sent, or written to the buffer */
+    uint64_t message_length; /* more than `length` if the message was truncated */
+    uint64_t claim;          /* from sleet_peek() with SLEET_CLAIM */
+    int32_t status;          /* enum sleet_status */
+    uint16_t flags;          /* SLEET_DATA; SLEET_QUIET if the operation had it */
+    uint8_t operation;       /* enum sleet_operation */
+    uint8_t channel;
+};
+
+/* Describes the message that this receive would take now, or returns SLEET_ERROR_NOT_FOUND. */
+int sleet_peek(sleet_endpoint *endpoint, const struct sleet_receive_request *request,
+               struct sleet_completion *found);
+
+/* Does the endpoint's work on this thread without blocking. Returns the number of completions
+ * written. `capacity` may be 0. */
+int sleet_poll(sleet_endpoint *endpoint, struct sleet_completion *completions, size_t capacity);
+
+/* The same, but sleeps until there is a completion. Returns 0 after `timeout_ms`; a negative
+ * timeout never ends. */
+int sleet_wait(sleet_endpoint *endpoint, struct sleet_completion *completions, size_t capacity,
+               int timeout_ms);
+
+/* A descriptor for poll() or level-triggered epoll that is readable while sleet_poll() has work
+ * or completions. The endpoint owns it. */
+int sleet_descriptor(sleet_endpoint *endpoint);
+
+/* Says in one line why a completion failed: the peer, the cause and the next step. */
+void sleet_explain(sleet_endpoint *endpoint, const struct sleet_completion *completion,
+                   struct sleet_error *error);
+
+/* ---- Counters ---- */
+
+struct sleet_counter_description {
+    const char *name;
+    const char *help;
+};
+
+/* Lists the counters: NULL once `index` is past the last. */
+const struct sleet_counter_description *sleet_counter_describe(size_t index);
+
+/* A counter's total since the endpoint opened. */
+int sleet_counter_read(sleet_endpoint *endpoint, const char *name, uint64_t *value);
+
+#pragma GCC visibility pop
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
