@@ -1,0 +1,17 @@
+pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
+
+# What every subcommand may use. It is a library so that the tests can call it.
+add_library(sleet_cli_common STATIC failure.c flags.c histogram.c interrupt.c json_line.c units.c)
+target_include_directories(sleet_cli_common
+  PUBLIC ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
+target_link_libraries(sleet_cli_common PUBLIC sleet_static PkgConfig::JANSSON)
+
+add_library(sleet_cli_perf STATIC
+  perf/client.c perf/command.c perf/completions.c perf/load.c perf/pattern.c perf/protocol.c
+  perf/report.c perf/server.c perf/session.c)
+target_link_libraries(sleet_cli_perf PUBLIC sleet_cli_common)
+
+add_executable(sleet_command main.c)
+set_target_properties(sleet_command PROPERTIES OUTPUT_NAME sleet)
+target_link_libraries(sleet_command PRIVATE sleet_cli_perf)
+install(TARGETS sleet_command RUNTIME DESTINATION ${CMAKE_INSTALL_BINDIR})

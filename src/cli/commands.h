@@ -1,0 +1,4 @@
+/* The subcommands. Each gets the arguments from its own name on, and returns an enum exit_code. */
+#pragma once
+
+int perf_command(int argc, char **argv);

@@ -1,0 +1,176 @@
+#include "cli/flags.h"
+
+#include <getopt.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/basics.h"
+#include "base/quantity.h"
+#include "cli/failure.h"
+
+/* getopt_long() returns FIRST_CODE plus a flag's place in the table, clear of any letter. */
+enum { FIRST_CODE = 256, HELP_COLUMN = 28, PAGE_COLUMNS = 100, HELP_BYTES = 1024 };
+
+static size_t count_flags(const struct command_line *line)
+{
+    size_t count = 0;
+    while (line->flags[count].name)
+        count++;
+    return count;
+}
+
+static size_t count_options(const struct command_line *line)
+{
+    size_t count = 0;
+    while (line->options && sleet_option_describe(count))
+        count++;
+    return count;
+}
+
+static const char *replaced_default(const struct command_line *line, const char *name)
+{
+    for (const struct option_default *entry = line->defaults; entry && entry->name; entry++)
+        if (strcmp(entry->name, name) == 0)
+            return entry->value;
+    return NULL;
+}
+
+static void print_flag(const char *name, const char *argument, const char *help)
+{
+    int column = printf("  --%s %s", name, argument ? argument : "");
+    while (*help) {
+        int word = (int)strcspn(help, " ");
+        if (column > HELP_COLUMN && column + 1 + word > PAGE_COLUMNS) {
+            putchar('\n');
+            column = 0;
+        }
+        column +=
+            printf("%*s%.*s", column < HELP_COLUMN ? HELP_COLUMN - column : 1, "", word, help);
+        help += word;
+        help += strspn(help, " ");
+    }
+    putchar('\n');
+}
+
+static void print_option(const struct command_line *line,
+                         const struct sleet_option_description *option)
+{
+    const char *fallback = replaced_default(line, option->name);
+    if (!fallback)
+        fallback = option->fallback;
+    char help[HELP_BYTES];
+    snprintf(help, sizeof help, "%s (%s%s%s)", option->help, option->variable,
+             *fallback ? "; default " : "", fallback);
+    print_flag(option->name, option->argument, help);
+}
+
+static void print_help(const struct command_line *line)
+{
+    printf("%s\n\nFlags:\n", line->synopsis);
+    for (const struct flag *flag = line->flags; flag->name; flag++)
+        print_flag(flag->name, flag->argument, flag->help);
+    print_flag("help", NULL, "Print this page");
+    if (line->options)
+        puts("\nOptions of the transport, each with the variable that also sets it:");
+    for (size_t i = 0, count = count_options(line); i < count; i++)
+        print_option(line, sleet_option_describe(i));
+}
+
+static int set_option(const struct command_line *line, const char *name, const char *value)
+{
+    struct sleet_error error;
+    int status = sleet_options_set(line->options, name, value, &error);
+    return status < 0 ? fail_setup(status, &error) : EXIT_OK;
+}
+
+int flags_default_option(const struct command_line *line, const char *name, const char *value)
+{
+    for (size_t i = 0, count = count_options(line); i < count; i++) {
+        const struct sleet_option_description *option = sleet_option_describe(i);
+        const char *variable = getenv(option->variable);
+        bool chosen = (line->options_given & bit(i)) || (variable && *variable);
+        if (chosen && strcmp(option->name, name) == 0)
+            return EXIT_OK;
+    }
+    return set_option(line, name, value);
+}
+
+/* The subcommand's flags, then the library's options, then --help. */
+static struct option *build_table(const struct command_line *line)
+{
+    size_t flag_count = count_flags(line), total = flag_count + count_options(line);
+    struct option *table = calloc(total + 2, sizeof *table);
+    if (!table)
+        return NULL;
+    for (size_t i = 0; i < total; i++) {
+        bool own = i < flag_count;
+        table[i].name = own ? line->flags[i].name : sleet_option_describe(i - flag_count)->name;
+        table[i].has_arg = own && !line->flags[i].argument ? no_argument : required_argument;
+        table[i].val = FIRST_CODE + (int)i;
+    }
+    table[total] = (struct option){.name = "help", .val = 'h'};
+    return table;
+}
+
+static int reject(const struct option *table, int found, char **argv)
+{
+    if (optopt >= FIRST_CODE)
+        return fail_usage(found == ':' ? "--%s needs a value" : "--%s takes no value",
+                          table[optopt - FIRST_CODE].name);
+    char letter[] = {'-', (char)optopt, '\0'};
+    return fail_usage("unknown flag '%s'; 'sleet %s --help' lists them",
+                      optopt && optopt != 'h' ? letter : argv[optind - 1], argv[0]);
+}
+
+static int read_flags(struct command_line *line, const struct option *table, int argc, char **argv)
+{
+    size_t flag_count = count_flags(line);
+    int code = EXIT_OK, found;
+    while (code == EXIT_OK && (found = getopt_long(argc, argv, ":h", table, NULL)) != -1) {
+        if (found == 'h') {
+            print_help(line);
+            line->helped = true;
+            return EXIT_OK;
+        }
+        if (found < FIRST_CODE)
+            return reject(table, found, argv);
+        size_t index = (size_t)(found - FIRST_CODE);
+        if (index < flag_count) {
+            *line->flags[index].text = optarg ? optarg : table[index].name;
+        } else {
+            line->options_given |= bit(index - flag_count);
+            code = set_option(line, table[index].name, optarg);
+        }
+    }
+    line->operands = argv + optind;
+    line->operand_count = argc - optind;
+    return code;
+}
+
+int flags_parse(struct command_line *line, int argc, char **argv)
+{
+    struct option *table = build_table(line);
+    if (!table)
+        return fail("out of memory");
+    int code = read_flags(line, table, argc, argv);
+    free(table);
+    for (const struct option_default *entry = line->defaults;
+         entry && entry->name && code == EXIT_OK; entry++)
+        code = flags_default_option(line, entry->name, entry->value);
+    return code;
+}
+
+int flag_read_size(const char *name, const char *text, uint64_t *bytes)
+{
+    if (text && !quantity_parse_size(text, bytes))
+        return fail_usage("--%s: '%s' is not a size; try 4096, 64k or 1.5MiB", name, text);
+    return EXIT_OK;
+}
+
+int flag_read_duration(const char *name, const char *text, uint64_t *nanoseconds)
+{
+    if (text && !quantity_parse_duration(text, nanoseconds))
+        return fail_usage("--%s: '%s' is not a time; try 10, 0.5, 200ms or 2m", name, text);
+    return EXIT_OK;
+}

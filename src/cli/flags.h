@@ -1,0 +1,44 @@
+/* A subcommand's command line: one table drives parsing and --help. */
+#pragma once
+
+#include <sleet/sleet.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+struct flag {
+    const char *name;
+    const char *argument; /* such as "SIZE"; NULL for a switch */
+    const char *help;
+    const char **text; /* gets the argument as typed, or a switch's name; untouched if absent */
+};
+
+/* A library option whose default a subcommand replaces. Flag and variable still come first. */
+struct option_default {
+    const char *name;
+    const char *value;
+};
+
+struct command_line {
+    const char *synopsis;     /* the top of --help */
+    const struct flag *flags; /* ends with an entry without a name */
+    /* If set, every option of the library is a flag too, and its value goes here. */
+    sleet_options *options;
+    const struct option_default *defaults; /* NULL, or ends with an entry without a name */
+
+    /* Filled in by flags_parse(). */
+    char **operands;
+    int operand_count;
+    uint64_t options_given; /* a bit for each option that was set by its flag */
+    bool helped;            /* --help was printed, and nothing is left to do */
+};
+
+/* Each of these returns an enum exit_code, and has printed why if that is not EXIT_OK. */
+int flags_parse(struct command_line *line, int argc, char **argv);
+
+/* After parsing, sets a library option unless its flag or its variable has. */
+int flags_default_option(const struct command_line *line, const char *name, const char *value);
+
+/* These leave the value alone if `text` is NULL, so that it can hold the default. */
+int flag_read_size(const char *name, const char *text, uint64_t *bytes);
+int flag_read_duration(const char *name, const char *text, uint64_t *nanoseconds);

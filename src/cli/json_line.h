@@ -1,0 +1,8 @@
+/* The output of --json: one object a line. */
+#pragma once
+
+#include <jansson.h>
+
+/* Prints the object and releases it. A NULL object, which is how Jansson reports a lack of memory
+ * or text that is not UTF-8, is reported on standard error. */
+void json_line_print(json_t *object);

@@ -1,0 +1,60 @@
+/* The sleet command: finds the subcommand and runs it. */
+#include <sleet/sleet.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "base/basics.h"
+#include "cli/commands.h"
+#include "cli/failure.h"
+
+static const struct command {
+    const char *name;
+    int (*run)(int argc, char **argv);
+    const char *summary;
+} commands[] = {
+    {"perf", perf_command, "Measure bandwidth, latency or message rate between two hosts"},
+};
+
+static void print_help(void)
+{
+    puts("Usage: sleet COMMAND [FLAG...]\n"
+         "       sleet --help | --version\n"
+         "\n"
+         "Reliable messages over every path of an IP network.\n"
+         "\n"
+         "Commands:");
+    for (size_t i = 0; i < ARRAY_LENGTH(commands); i++)
+        printf("  %-8s %s\n", commands[i].name, commands[i].summary);
+    puts("\n"
+         "'sleet COMMAND --help' lists a command's flags.\n"
+         "The exit status is 0 for success, 1 if the work failed, and 2 for a wrong command line.");
+}
+
+static int dispatch(int argc, char **argv)
+{
+    if (argc < 2)
+        return fail_usage("no command given; 'sleet --help' lists them");
+    const char *name = argv[1];
+    if (strcmp(name, "--help") == 0 || strcmp(name, "-h") == 0 || strcmp(name, "help") == 0) {
+        print_help();
+        return EXIT_OK;
+    }
+    if (strcmp(name, "--version") == 0) {
+        printf("sleet %s\n", sleet_version());
+        return EXIT_OK;
+    }
+    for (size_t i = 0; i < ARRAY_LENGTH(commands); i++)
+        if (strcmp(name, commands[i].name) == 0)
+            return commands[i].run(argc - 1, argv + 1);
+    return fail_usage("unknown command '%s'; 'sleet --help' lists them", name);
+}
+
+int main(int argc, char **argv)
+{
+    /* A program that reads our output through a pipe wants each row when it happens. */
+    setvbuf(stdout, NULL, _IOLBF, 0);
+    int code = dispatch(argc, argv);
+    if ((fflush(stdout) != 0 || ferror(stdout)) && code == EXIT_OK)
+        return fail("cannot write to standard output");
+    return code;
+}
