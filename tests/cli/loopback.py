@@ -1,0 +1,57 @@
+"""What the tests of the command share. Every endpoint that they open or call is on loopback."""
+
+import os
+import socket
+import subprocess
+import unittest
+
+from perf_tools import PATIENCE_S, Perf, Record, Server
+
+SLEET = os.environ["SLEET"]
+
+for inherited in [name for name in os.environ if name.startswith("SLEET_")]:
+    del os.environ[inherited]
+os.environ["SLEET_INTERFACE"] = "lo"
+
+
+def sleet(*arguments: str, **variables: str) -> subprocess.CompletedProcess[str]:
+    return subprocess.run([SLEET, *arguments], capture_output=True, text=True, errors="replace",
+                          timeout=PATIENCE_S, env=os.environ | variables)
+
+
+class LoopbackTest(unittest.TestCase):
+    def server(self, *arguments: str, listen: str = "127.0.0.1:0") -> Server:
+        server = Server([SLEET], "--listen", listen, *arguments)
+        self.addCleanup(server.close)
+        return server
+
+    def client(self, *arguments: str) -> Perf:
+        client = Perf([SLEET], *arguments)
+        self.addCleanup(client.close)
+        return client
+
+    def silent_socket(self) -> tuple[socket.socket, str]:
+        """A socket of our own that answers nothing, and its address."""
+        silent = socket.socket(socket.AF_INET, socket.SOCK_DGRAM)
+        self.addCleanup(silent.close)
+        silent.bind(("127.0.0.1", 0))
+        return silent, f"127.0.0.1:{silent.getsockname()[1]}"
+
+    def assert_serves(self, server: Server, *arguments: str) -> Record:
+        summary = self.client(server.address, "--seconds", "0.1", "--verify", *arguments).summary()
+        self.assertGreater(summary["messages"], 0)
+        return summary
+
+    def assert_stops_cleanly(self, server: Server) -> None:
+        server.process.terminate()
+        self.assertEqual(server.finish(), (0, ""))
+
+    def assert_one_line(self, ending: tuple[int, str], status: int, *words: str) -> None:
+        self.assertRegex(ending[1], r"\Asleet: [^\n]+\n\Z")
+        for word in words:
+            self.assertIn(word, ending[1])
+        self.assertEqual(ending[0], status, ending[1])
+
+    def assert_fails(self, run: subprocess.CompletedProcess[str], status: int, *words: str) -> None:
+        self.assert_one_line((run.returncode, run.stderr), status, *words)
+        self.assertEqual(run.stdout, "")
