@@ -1,0 +1,49 @@
+# Short names for the usual CMake commands.
+#
+#   make           build the library, the provider and the command into build/
+#   make demo      run an MPI job over Sleet on loopback
+#   make test      run the tests; CTEST_FLAGS='-L cli' picks some
+#   make lint      check the format and run the linters
+#   make install   install under PREFIX
+#   make clean     remove the build folder
+#
+# All but `make clean` first install the Debian packages that they lack.
+
+BUILD ?= build
+PREFIX ?= /usr/local
+JOBS ?= $(shell nproc)
+CMAKE_FLAGS ?=
+CTEST_FLAGS ?=
+
+MAKEFLAGS += --no-print-directory
+
+configure = cmake -S . -B "$(BUILD)" --log-level=WARNING -DBUILD_TESTING=$(1) $(CMAKE_FLAGS)
+compile = cmake --build "$(BUILD)" --parallel $(JOBS)
+
+.PHONY: all demo test lint install clean
+
+all:
+	@scripts/install-packages build
+	$(call configure,OFF)
+	$(compile)
+
+demo: all
+	@scripts/install-packages mpi
+	@scripts/demo "$(BUILD)"
+
+test:
+	@scripts/install-packages build mpi lab test
+	$(call configure,ON)
+	$(compile)
+	ctest --test-dir "$(BUILD)" --output-on-failure --no-tests=error $(CTEST_FLAGS)
+
+lint:
+	@scripts/install-packages build mpi test lint
+	$(call configure,ON)
+	@scripts/lint "$(BUILD)"
+
+install: all
+	cmake --install "$(BUILD)" --prefix "$(PREFIX)"
+
+clean:
+	rm -rf "$(BUILD)"
