@@ -1,0 +1,112 @@
+/* An endpoint joins the engine to its sockets, under one lock. Whichever thread holds the lock does
+ * the work: the application's while it polls or waits, and the helper's when it has gone away. */
+#pragma once
+
+#include "io/udp.h"
+#include "ops/engine.h"
+
+#include <poll.h>
+#include <pthread.h>
+#include <stdatomic.h>
+
+enum {
+    /* Bursts are sent once they add up to this much, and the last may be a full one. */
+    SEND_BATCH_BYTES = 16384,
+    SEND_BATCH_BURSTS = 32,
+};
+
+struct sleet_options {
+    struct config config;
+};
+
+struct helper {
+    pthread_t thread;
+    int wake_descriptor;
+    atomic_bool stopping;
+    /* These two are 0 and false while it naps between looks at the application. */
+    uint64_t asleep_until_ns;
+    bool watches_sockets;
+};
+
+/* What tells sleeping application threads, and the user's epoll, that there is something to do. */
+struct readiness {
+    int event_descriptor;
+    bool signalled;
+    unsigned waiters;
+    uint64_t waiter_until_ns;
+    int epoll_descriptor; /* these two are -1 until sleet_descriptor() */
+    int timer_descriptor;
+    uint64_t timer_due_ns;
+};
+
+/* Sends that follow one another wait for the next poll, to share packets. */
+struct packing {
+    uint64_t sends_at_once; /* how many of a run do not wait */
+    uint64_t changed_ns;
+    bool holding;
+};
+
+struct sleet_endpoint {
+    pthread_mutex_t lock;
+    unsigned fork_count; /* of the process that opened it */
+    bool ipv4_only;
+    _Atomic uint64_t attended_ns; /* when the application last read the sockets; NEVER in a wait */
+    uint64_t traffic_ns;          /* when a packet last came or went */
+    uint64_t side_check_due_ns;
+    uint64_t side_busy_until_ns;
+    uint64_t timers_put_off_since_ns;
+    bool just_delivered;
+    struct packing packing;
+    struct helper helper;
+    struct readiness readiness;
+    struct engine engine;
+    struct udp udp;
+    _Alignas(64) uint8_t send_buffer[SEND_BATCH_BYTES + MAX_BURST_BYTES];
+};
+
+/* ---- endpoint.c ---- */
+
+/* Takes the lock and tells the engine the time. Fails in a forked child. */
+MUST_CHECK int endpoint_enter(sleet_endpoint *endpoint);
+
+/* Wakes whoever must know of what has changed, and drops the lock. */
+void endpoint_leave(sleet_endpoint *endpoint);
+
+/* ---- options.c ---- */
+
+/* `options` (or none), completed from the environment. */
+int options_resolve(const sleet_options *options, struct config *config, struct sleet_error *error);
+
+/* ---- progress.c ---- */
+
+/* One round of reading, timers and sending. Returns whether a packet came in. */
+bool progress_round(sleet_endpoint *endpoint);
+
+/* The same for an application's thread, which keeps the helper away. */
+void progress_attend(sleet_endpoint *endpoint);
+void progress_flush(sleet_endpoint *endpoint);
+
+/* When the next round is needed even if nothing arrives. */
+uint64_t progress_due_ns(const sleet_endpoint *endpoint);
+
+/* Without the lock: sleeps until `until_ns`, or until `descriptor` or, if asked, a socket is ready.
+ * `descriptor` may be -1. */
+void progress_sleep(const sleet_endpoint *endpoint, int descriptor, bool on_sockets, uint64_t until_ns);
+
+/* ---- helper.c ---- */
+
+int helper_start(sleet_endpoint *endpoint, struct sleet_error *error);
+void helper_stop(sleet_endpoint *endpoint);
+void helper_wake(sleet_endpoint *endpoint);
+
+/* Wakes it if it would sleep through something that is due. */
+void helper_remind(sleet_endpoint *endpoint);
+
+/* ---- readiness.c ---- */
+
+void readiness_update(sleet_endpoint *endpoint);
+
+/* ---- messages.c ---- */
+
+/* The helper found sends that were waiting for a poll that did not come. */
+void packing_note_stranded(sleet_endpoint *endpoint);

@@ -1,0 +1,131 @@
+/* Names, and adding peers by them. */
+#include "endpoint/endpoint.h"
+
+#include "base/error.h"
+#include "wire/name.h"
+
+_Static_assert((int)SLEET_ADDRESS_TEXT_BYTES == (int)ADDRESS_TEXT_BYTES, "one size for address text");
+
+void sleet_endpoint_name(const sleet_endpoint *endpoint, struct sleet_name *name)
+{
+    name_write(name, &endpoint->engine.transport.local.identity);
+}
+
+int sleet_name_parse(const char *address, struct sleet_name *name, struct sleet_error *error)
+{
+    if (!address || !name)
+        return error_set(error, SLEET_ERROR_INVALID, "an address is needed");
+    struct identity identity;
+    int status = resolve_address(address, &identity, error);
+    if (status != SLEET_OK)
+        return status;
+    if (!identity.host_count)
+        return error_set(error, SLEET_ERROR_ADDRESS, "address '%.100s' has no host; write HOST:PORT", address);
+    name_write(name, &identity);
+    return SLEET_OK;
+}
+
+int sleet_name_format(const struct sleet_name *name, char text[SLEET_ADDRESS_TEXT_BYTES])
+{
+    struct identity identity;
+    if (!name || !text || !name_read(name, &identity))
+        return SLEET_ERROR_ADDRESS;
+    struct address address = identity_address(&identity);
+    address_format(&address, text);
+    return SLEET_OK;
+}
+
+int sleet_name_preview(const sleet_options *options, struct sleet_name *name, struct sleet_error *error)
+{
+    struct config config;
+    struct placement placement;
+    int status = options_resolve(options, &config, error);
+    if (status == SLEET_OK)
+        status = placement_choose(&config, &placement, error);
+    if (status == SLEET_OK)
+        name_write(name, &placement.local.identity);
+    return status;
+}
+
+/* Why no socket of the endpoint can send to this host; NULL if one can. */
+static const char *obstacle_to(const sleet_endpoint *endpoint, const struct host *host)
+{
+    const struct local_setup *local = &endpoint->engine.transport.local;
+    if (!host_is_unicast(host))
+        return "it is not the address of one host";
+    if (!local->bound)
+        return endpoint->ipv4_only && !host_is_ipv4(host) ? "this endpoint has no IPv6" : NULL;
+    const char *obstacle = host_is_ipv4(host) ? "this endpoint has no IPv4 address; change its interface or listen option"
+                                              : "this endpoint has no IPv6 address; change its interface or listen option";
+    for (size_t index = 0; index < local->identity.host_count; index++)
+        if (host_is_ipv4(&local->identity.hosts[index]) == host_is_ipv4(host))
+            obstacle = NULL;
+    return obstacle;
+}
+
+/* Leaves the hosts that can be reached. */
+static int keep_reachable(const sleet_endpoint *endpoint, struct identity *identity, struct sleet_error *error)
+{
+    struct identity given = *identity;
+    identity->host_count = 0;
+    for (size_t index = 0; index < given.host_count; index++)
+        if (!obstacle_to(endpoint, &given.hosts[index]))
+            identity->hosts[identity->host_count++] = given.hosts[index];
+    if (identity->host_count && identity->port)
+        return SLEET_OK;
+    char text[ADDRESS_TEXT_BYTES];
+    struct address address = identity_address(&given);
+    address_format(&address, text);
+    return error_set(error, SLEET_ERROR_ADDRESS, "cannot reach %s: %s", text,
+                     identity->host_count ? "nothing listens on port 0" : obstacle_to(endpoint, &address.host));
+}
+
+int sleet_peer_add_name(sleet_endpoint *endpoint, const struct sleet_name *name, sleet_peer *peer,
+                        struct sleet_error *error)
+{
+    if (!endpoint || !name || !peer)
+        return error_set(error, SLEET_ERROR_INVALID, "adding a peer needs an endpoint, a name and a place for the handle");
+    struct identity identity;
+    if (!name_read(name, &identity))
+        return error_set(error, SLEET_ERROR_ADDRESS, "these bytes are not the name of a Sleet endpoint");
+    int status = keep_reachable(endpoint, &identity, error);
+    if (status != SLEET_OK)
+        return status;
+    status = endpoint_enter(endpoint);
+    if (status == SLEET_OK) {
+        status = engine_peer_add(&endpoint->engine, &identity, peer);
+        endpoint_leave(endpoint);
+    }
+    if (status == SLEET_ERROR_LIMIT)
+        return error_set(error, status, "the endpoint has all the peers it may; raise max-peers (SLEET_MAX_PEERS)");
+    return status == SLEET_OK ? status : error_set(error, status, "%s", sleet_status_text(status));
+}
+
+int sleet_peer_add(sleet_endpoint *endpoint, const char *address, sleet_peer *peer, struct sleet_error *error)
+{
+    struct sleet_name name;
+    int status = sleet_name_parse(address, &name, error);
+    return status == SLEET_OK ? sleet_peer_add_name(endpoint, &name, peer, error) : status;
+}
+
+int sleet_peer_remove(sleet_endpoint *endpoint, sleet_peer peer)
+{
+    int status = endpoint_enter(endpoint);
+    if (status != SLEET_OK)
+        return status;
+    status = engine_peer_remove(&endpoint->engine, peer);
+    endpoint_leave(endpoint);
+    return status;
+}
+
+int sleet_peer_query(sleet_endpoint *endpoint, sleet_peer peer, struct sleet_peer_status *status)
+{
+    int result = status && status->size >= sizeof *status ? endpoint_enter(endpoint) : SLEET_ERROR_INVALID;
+    if (result != SLEET_OK)
+        return result;
+    size_t size = status->size;
+    result = engine_peer_query(&endpoint->engine, peer, status);
+    status->size = size;
+    endpoint_leave(endpoint);
+    return result;
+}

@@ -1,0 +1,128 @@
+/* Moving packets between the sockets and the engine. */
+#include "endpoint/endpoint.h"
+
+#include "io/clock.h"
+
+/* Sending stops after this much, so that acknowledgements are read in between. */
+static const uint64_t MOST_FLUSH_BYTES = 256 * KIBIBYTE;
+
+/* Side sockets are mostly silent, and are checked this often unless one has just had something. */
+static const uint64_t SIDE_CHECK_INTERVAL_NS = 100 * MICROSECOND;
+static const uint64_t SIDE_BUSY_NS = 2 * MILLISECOND;
+
+/* A flood that never lets the socket empty must not stop the timers. */
+static const uint64_t LONGEST_TIMER_DELAY_NS = MILLISECOND;
+
+struct reading {
+    bool any;
+    bool more;
+};
+
+static void read_socket(sleet_endpoint *endpoint, uint8_t socket, struct reading *reading)
+{
+    struct transport *transport = &endpoint->engine.transport;
+    struct udp_batch batch;
+    udp_receive(&endpoint->udp, socket, &batch);
+    if (!batch.count)
+        return;
+    engine_set_time(&endpoint->engine, batch.now_ns);
+    if (batch.drops)
+        transport_note_socket_drops(transport, batch.drops);
+    for (size_t index = 0; index < batch.count; index++)
+        transport_receive(transport, &batch.arrivals[index]);
+    endpoint->traffic_ns = batch.now_ns;
+    reading->any = true;
+    reading->more |= batch.full;
+}
+
+static void read_side_sockets(sleet_endpoint *endpoint, struct reading *reading)
+{
+    uint64_t now_ns = endpoint->engine.transport.now_ns;
+    FOR_EACH_BIT(socket, udp_ready_side_sockets(&endpoint->udp)) {
+        read_socket(endpoint, (uint8_t)socket, reading);
+        endpoint->side_busy_until_ns = now_ns + SIDE_BUSY_NS;
+    }
+    endpoint->side_check_due_ns = now_ns < endpoint->side_busy_until_ns ? 0 : now_ns + SIDE_CHECK_INTERVAL_NS;
+}
+
+/* What a timer is waiting for may be in the socket, so it runs only once the socket is empty. */
+static void run_timers(sleet_endpoint *endpoint, bool socket_has_more)
+{
+    struct transport *transport = &endpoint->engine.transport;
+    if (!endpoint->timers_put_off_since_ns)
+        endpoint->timers_put_off_since_ns = transport->now_ns;
+    if (socket_has_more && transport->now_ns - endpoint->timers_put_off_since_ns < LONGEST_TIMER_DELAY_NS)
+        return;
+    endpoint->timers_put_off_since_ns = 0;
+    transport_run_timers(transport);
+}
+
+bool progress_round(sleet_endpoint *endpoint)
+{
+    const struct transport *transport = &endpoint->engine.transport;
+    if (endpoint->packing.holding)
+        progress_flush(endpoint);
+    struct reading reading = {0};
+    bool timer_is_due = transport_deadline_ns(transport) <= transport->now_ns;
+    for (uint8_t socket = 0; socket < endpoint->udp.listening_count; socket++)
+        read_socket(endpoint, socket, &reading);
+    if (transport->now_ns >= endpoint->side_check_due_ns)
+        read_side_sockets(endpoint, &reading);
+    if (timer_is_due)
+        run_timers(endpoint, reading.more);
+    progress_flush(endpoint);
+    return reading.any;
+}
+
+void progress_attend(sleet_endpoint *endpoint)
+{
+    /* Left there, the helper would be woken by every packet only to find it gone. */
+    if (progress_round(endpoint) && endpoint->helper.watches_sockets)
+        helper_wake(endpoint);
+    atomic_store_explicit(&endpoint->attended_ns, endpoint->readiness.waiters ? NEVER : endpoint->engine.transport.now_ns,
+                          memory_order_relaxed);
+}
+
+/* Returns the bytes sent. */
+static size_t send_batch(sleet_endpoint *endpoint)
+{
+    struct burst bursts[SEND_BATCH_BURSTS];
+    size_t count = 0;
+    size_t used = 0;
+    for (; count < SEND_BATCH_BURSTS && used < SEND_BATCH_BYTES; count++) {
+        bursts[count].bytes = endpoint->send_buffer + used;
+        if (!transport_produce(&endpoint->engine.transport, &bursts[count]))
+            break;
+        used += bursts[count].length;
+    }
+    if (count) {
+        udp_send(&endpoint->udp, bursts, count, &endpoint->engine.counters);
+        engine_set_time(&endpoint->engine, monotonic_ns());
+        endpoint->traffic_ns = endpoint->engine.transport.now_ns;
+    }
+    return used;
+}
+
+void progress_flush(sleet_endpoint *endpoint)
+{
+    endpoint->packing.holding = false;
+    engine_settle(&endpoint->engine);
+    for (size_t sent = 0; sent < MOST_FLUSH_BYTES && transport_has_output(&endpoint->engine.transport);)
+        sent += send_batch(endpoint);
+}
+
+uint64_t progress_due_ns(const sleet_endpoint *endpoint)
+{
+    const struct transport *transport = &endpoint->engine.transport;
+    return transport_has_output(transport) ? transport->now_ns : transport_deadline_ns(transport);
+}
+
+void progress_sleep(const sleet_endpoint *endpoint, int descriptor, bool on_sockets, uint64_t until_ns)
+{
+    /* An epoll set would make the kernel do work for each packet even while nobody sleeps. */
+    struct pollfd watched[2 + MAX_HOSTS] = {{descriptor, POLLIN, 0}, {endpoint->udp.side_epoll, POLLIN, 0}};
+    for (uint8_t socket = 0; socket < endpoint->udp.listening_count; socket++)
+        watched[2 + socket] = (struct pollfd){endpoint->udp.sockets[socket].descriptor, POLLIN, 0};
+    struct timespec timeout = timespec_from_ns(excess(until_ns, monotonic_ns()));
+    ppoll(watched, on_sockets ? 2U + endpoint->udp.listening_count : 1, until_ns == NEVER ? NULL : &timeout, NULL);
+}

@@ -1,0 +1,62 @@
+/* The UDP driver. All peers share its sockets. The first ones listen, one for each interface, and
+ * carry nearly all that comes in. The side sockets are there to send from other ports; answers come
+ * to them only in handshakes and through firewalls. */
+#pragma once
+
+#include "base/counters.h"
+#include "io/placement.h"
+#include "io/resolve.h"
+
+#include <sys/socket.h>
+
+enum {
+    UDP_RECEIVE_BATCH = 32,
+    UDP_RECEIVE_BUFFER_BYTES = 65536 + 64, /* the odd size spreads the buffers over cache sets */
+    UDP_CONTROL_BYTES = 160,
+};
+
+struct udp_socket {
+    int descriptor;
+    int family;
+    uint32_t drops; /* the kernel's running total */
+    bool segments;  /* GSO works */
+};
+
+struct udp_receive_slot {
+    union socket_address source;
+    struct iovec buffer;
+    _Alignas(struct cmsghdr) uint8_t control[UDP_CONTROL_BYTES];
+};
+
+struct udp {
+    struct udp_socket sockets[MAX_SOCKETS];
+    uint8_t socket_count;
+    uint8_t listening_count;
+    int side_epoll; /* readable when a side socket is */
+    unsigned batch_limit;
+    uint8_t *buffers;
+    struct udp_receive_slot slots[UDP_RECEIVE_BATCH];
+    struct mmsghdr messages[UDP_RECEIVE_BATCH];
+};
+
+/* The bytes stay valid until the next receive. */
+struct udp_batch {
+    struct arrival arrivals[UDP_RECEIVE_BATCH];
+    size_t count;
+    uint64_t now_ns; /* if count is not 0 */
+    uint64_t drops;  /* by this socket, since the last batch */
+    bool full;       /* more may be waiting */
+};
+
+/* Opens the sockets, and completes `placement->local` except for its secret. */
+int udp_open(struct udp *udp, const struct config *config, struct placement *placement,
+             struct sleet_error *error);
+void udp_close(struct udp *udp);
+
+void udp_receive(struct udp *udp, uint8_t socket, struct udp_batch *batch);
+
+/* A bit for each side socket that has something. */
+uint64_t udp_ready_side_sockets(const struct udp *udp);
+
+/* What the kernel refuses is counted, and recovered like any other loss. */
+void udp_send(struct udp *udp, const struct burst *bursts, size_t count, struct counters *counters);

@@ -1,0 +1,117 @@
+#include "io/udp.h"
+
+#include <errno.h>
+#include <netinet/udp.h>
+
+/* Datagrams for one socket, gathered for one sendmmsg(). */
+struct outbox {
+    struct udp_socket *socket;
+    struct counters *counters;
+    unsigned count;
+    struct mmsghdr messages[MAX_BURST_PACKETS];
+    struct iovec buffers[MAX_BURST_PACKETS];
+    union socket_address destinations[MAX_BURST_PACKETS];
+};
+
+/* Returns how many the kernel took. */
+static unsigned flush(struct outbox *outbox)
+{
+    unsigned taken = 0;
+    int descriptor = outbox->socket->descriptor;
+    if (outbox->count == 1) {
+        /* The simplest call is the quickest, and a lone packet is the one that someone waits for. */
+        const struct msghdr *only = &outbox->messages[0].msg_hdr;
+        taken = sendto(descriptor, only->msg_iov->iov_base, only->msg_iov->iov_len, 0,
+                       &outbox->destinations[0].any, only->msg_namelen) >= 0;
+    } else {
+        for (unsigned next = 0; next < outbox->count;) {
+            int sent = sendmmsg(descriptor, &outbox->messages[next], outbox->count - next, 0);
+            taken += sent > 0 ? (unsigned)sent : 0;
+            next += sent > 0 ? (unsigned)sent : 1;
+        }
+    }
+    outbox->counters->send_errors += outbox->count - taken;
+    outbox->count = 0;
+    return taken;
+}
+
+static void add_packets(struct outbox *outbox, const struct burst *burst)
+{
+    for (size_t offset = 0; offset < burst->length; offset += burst->packet_bytes) {
+        if (outbox->count == MAX_BURST_PACKETS)
+            flush(outbox);
+        unsigned index = outbox->count++;
+        outbox->buffers[index] = (struct iovec){burst->bytes + offset, min_u64(burst->packet_bytes, burst->length - offset)};
+        outbox->messages[index].msg_hdr = (struct msghdr){
+            .msg_name = &outbox->destinations[index],
+            .msg_namelen = socket_address_from(&outbox->destinations[index], outbox->socket->family, &burst->destination),
+            .msg_iov = &outbox->buffers[index],
+            .msg_iovlen = 1,
+        };
+    }
+}
+
+/* Returns 0, or errno. */
+static int send_segmented(const struct udp_socket *socket, const struct burst *burst)
+{
+    union socket_address destination;
+    _Alignas(struct cmsghdr) uint8_t space[CMSG_SPACE(sizeof(uint16_t))] = {0};
+    struct msghdr message = {
+        .msg_name = &destination,
+        .msg_namelen = socket_address_from(&destination, socket->family, &burst->destination),
+        .msg_iov = &(struct iovec){burst->bytes, burst->length},
+        .msg_iovlen = 1,
+        .msg_control = space,
+        .msg_controllen = sizeof space,
+    };
+    struct cmsghdr *control = CMSG_FIRSTHDR(&message);
+    control->cmsg_len = CMSG_LEN(sizeof(uint16_t));
+    control->cmsg_level = SOL_UDP;
+    control->cmsg_type = UDP_SEGMENT;
+    memcpy(CMSG_DATA(control), &(uint16_t){(uint16_t)burst->packet_bytes}, sizeof(uint16_t));
+    return sendmsg(socket->descriptor, &message, 0) < 0 ? errno : 0;
+}
+
+static void send_with_offload(struct outbox *outbox, const struct burst *burst)
+{
+    flush(outbox);
+    int cause = send_segmented(outbox->socket, burst);
+    size_t packets = (burst->length + burst->packet_bytes - 1) / burst->packet_bytes;
+    if (cause != EIO && cause != EINVAL && cause != EOPNOTSUPP && cause != ENOPROTOOPT) {
+        outbox->counters->send_errors += cause ? packets : 0;
+        return;
+    }
+    /* The same errors can mean a bad size or route. The offload is to blame if plain sends work. */
+    add_packets(outbox, burst);
+    if (flush(outbox) == packets) {
+        outbox->socket->segments = false;
+        outbox->counters->offload_refusals++;
+    }
+}
+
+/* An IPv4 socket cannot name an IPv6 host. */
+static bool can_address(const struct udp_socket *socket, const struct burst *burst)
+{
+    return socket->family == AF_INET6 || host_is_ipv4(&burst->destination.host);
+}
+
+void udp_send(struct udp *udp, const struct burst *bursts, size_t count, struct counters *counters)
+{
+    struct outbox outbox;
+    outbox.socket = &udp->sockets[bursts->socket];
+    outbox.counters = counters;
+    outbox.count = 0;
+    for (const struct burst *burst = bursts; burst < bursts + count; burst++) {
+        if (outbox.socket != &udp->sockets[burst->socket]) {
+            flush(&outbox);
+            outbox.socket = &udp->sockets[burst->socket];
+        }
+        if (!can_address(outbox.socket, burst))
+            counters->send_errors++;
+        else if (burst->length > burst->packet_bytes && outbox.socket->segments)
+            send_with_offload(&outbox, burst);
+        else
+            add_packets(&outbox, burst);
+    }
+    flush(&outbox);
+}

@@ -1,0 +1,93 @@
+/* The whole core of one endpoint: peers, tagged messages and completions, over a transport. It does
+ * no I/O and takes no lock. A driver runs it in rounds:
+ *
+ *     engine_set_time()
+ *     transport_receive()      for what has arrived
+ *     transport_run_timers()
+ *     engine_settle()          also after any other engine_*() call that changes something
+ *     transport_produce()      until it is false
+ *
+ * and then waits for a packet or for transport_deadline_ns(). */
+#pragma once
+
+#include "transport/transport.h"
+
+struct peer_table {
+    struct peer_slot *slots;
+    uint32_t capacity;
+    uint32_t used;
+    uint32_t first_free;
+    uint32_t last_free;
+    uint32_t free_count;
+};
+
+struct engine {
+    struct config config;
+    struct counters counters;
+    struct pool pool;
+
+    struct peer_table peers;
+    struct peer *self;
+    struct list unsettled;
+
+    struct list completed;
+    struct list posted; /* every unmatched receive, oldest first */
+    struct list posted_for_any[SLEET_CHANNELS];
+    struct list unexpected[SLEET_CHANNELS];
+    struct map claimed;
+    uint64_t last_stamp;
+
+    uint64_t promised_bytes; /* memory credit that peers hold, or have spent on messages we hold */
+    struct list short_of_credit;
+
+    uint64_t send_run; /* the caller raises it to end every run of sends */
+    bool lost_a_send_while_closing;
+    struct transport transport;
+};
+
+/* `engine` must not move afterwards. */
+int engine_init(struct engine *engine, const struct config *config, const struct local_setup *local,
+                uint64_t now_ns);
+void engine_destroy(struct engine *engine);
+
+static inline void engine_set_time(struct engine *engine, uint64_t now_ns)
+{
+    engine->transport.now_ns = max_u64(engine->transport.now_ns, now_ns);
+}
+
+/* Does what the calls and events since the last time have made due. */
+void engine_settle(struct engine *engine);
+
+/* Each connection closes once its sends are done. */
+void engine_begin_close(struct engine *engine);
+bool engine_is_closed(const struct engine *engine);
+bool engine_delivered_everything(const struct engine *engine);
+
+/* The rest are as their namesakes in sleet.h. */
+
+int engine_peer_add(struct engine *engine, const struct identity *identity, sleet_peer *handle);
+int engine_peer_remove(struct engine *engine, sleet_peer handle);
+int engine_peer_query(struct engine *engine, sleet_peer handle, struct sleet_peer_status *status);
+
+/* Works for a while after the peer has gone, too. */
+bool engine_peer_address(const struct engine *engine, sleet_peer handle, struct address *address);
+
+/* For a caller that decides whether a send should wait for company. */
+struct send_run {
+    uint64_t sends;        /* to this peer in quick succession, this one included */
+    uint64_t unsent_bytes; /* to this peer */
+};
+
+int engine_post_send(struct engine *engine, const struct sleet_send_request *request,
+                     struct send_run *run);
+int engine_post_receive(struct engine *engine, const struct sleet_receive_request *request);
+int engine_peek(struct engine *engine, const struct sleet_receive_request *request,
+                struct sleet_completion *found);
+int engine_cancel(struct engine *engine, void *context);
+size_t engine_read_completions(struct engine *engine, struct sleet_completion *completions,
+                               size_t capacity);
+
+static inline bool engine_has_completions(const struct engine *engine)
+{
+    return !list_is_empty(&engine->completed);
+}

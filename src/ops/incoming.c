@@ -1,0 +1,290 @@
+/* Messages on their way in. Any piece of a message carries its envelope, so whichever comes first
+ * makes the match, and from then on bytes go straight to their place. */
+#include "ops/state.h"
+
+_Static_assert(sizeof(struct incoming) + 64 <= MESSAGE_COST_BYTES, "credit covers the bookkeeping");
+
+static uint64_t key_of(const struct incoming *incoming)
+{
+    return message_key(incoming->header.number, incoming->header.flags);
+}
+
+/* Bytes past the end of the buffer are the truncated ones. */
+static void place(const struct receive *receive, uint64_t offset, const uint8_t *bytes, uint64_t length)
+{
+    length = min_u64(length, excess(receive->capacity, offset));
+    if (length)
+        memcpy(receive->buffer + offset, bytes, length);
+}
+
+static void complete_receive(struct peer *peer, struct receive *receive,
+                             const struct message_header *header, int status)
+{
+    struct counters *counters = &peer->engine->counters;
+    struct sleet_completion *completion = &receive->operation.completion;
+    match_describe(completion, peer, header, status == SLEET_OK ? receive->capacity : 0);
+    if (status == SLEET_OK) {
+        counters->messages_received++;
+        counters->message_bytes_received += completion->length;
+        status = header->length > receive->capacity ? SLEET_ERROR_TRUNCATED : SLEET_OK;
+    }
+    operation_complete(peer->engine, &receive->operation, status);
+}
+
+static void drop_staging(struct incoming *incoming)
+{
+    pool_give(&incoming->peer->engine->pool, incoming->staging, incoming->header.eager_bytes);
+    incoming->staging = NULL;
+}
+
+static void unindex(struct incoming *incoming)
+{
+    map_remove(&incoming->peer->incoming, &incoming->peer->engine->pool, key_of(incoming), incoming);
+}
+
+void incoming_free(struct incoming *incoming)
+{
+    struct peer *peer = incoming->peer;
+    unindex(incoming);
+    drop_staging(incoming);
+    credit_release(peer, &incoming->header);
+    pool_give(&peer->engine->pool, incoming, sizeof *incoming);
+}
+
+static void finish(struct incoming *incoming, int status)
+{
+    incoming->peer->receives--;
+    peer_touch(incoming->peer);
+    complete_receive(incoming->peer, incoming->receive, &incoming->header, status);
+    incoming->receive = NULL;
+    incoming->finished = true;
+    if (!incoming->pulling)
+        incoming_free(incoming);
+}
+
+/* Moves the message on as far as what has arrived allows. It may free it. */
+static void advance(struct incoming *incoming)
+{
+    const struct message_header *header = &incoming->header;
+    if (incoming->eager_received < header->eager_bytes || !incoming->offered)
+        return;
+    if (!incoming->receive) {
+        /* Whole, so it no longer depends on the connection. */
+        if (header->eager_bytes == header->length)
+            unindex(incoming);
+        return;
+    }
+    if (incoming->staging) {
+        place(incoming->receive, 0, incoming->staging, header->eager_bytes);
+        drop_staging(incoming);
+    }
+    if (incoming->body_received == incoming->body_wanted)
+        finish(incoming, SLEET_OK);
+}
+
+/* It is sent even if no byte is wanted, because the sender waits to hear. */
+static void pull(struct incoming *incoming)
+{
+    struct message_header request = {
+        .kind = MESSAGE_PULL,
+        .flags = incoming->header.flags & MESSAGE_ORDERED,
+        .number = incoming->header.number,
+        .length = min_u64(incoming->header.length, incoming->receive->capacity),
+    };
+    incoming->body_wanted = excess(request.length, incoming->header.eager_bytes);
+    incoming->pulling = true;
+    contact_send(&incoming->peer->contact, compose(&incoming->pull, PURPOSE_PULL, &request, NULL, 0), PRIORITY_URGENT);
+}
+
+void incoming_attach(struct incoming *incoming, struct receive *receive)
+{
+    incoming->receive = receive;
+    incoming->peer->receives++;
+    peer_touch(incoming->peer);
+    if (incoming->status != SLEET_OK) {
+        finish(incoming, incoming->status);
+        return;
+    }
+    if (incoming->own_send) {
+        place(receive, 0, incoming->own_send->payload, incoming->header.length);
+        outgoing_complete(incoming->own_send, SLEET_OK);
+    } else if (incoming->header.eager_bytes < incoming->header.length) {
+        pull(incoming);
+    }
+    if (!incoming->eager_received)
+        drop_staging(incoming);
+    advance(incoming);
+}
+
+void incoming_on_pull_delivered(struct transport_message *message)
+{
+    struct incoming *incoming = CONTAINER_OF(message, struct incoming, pull);
+    incoming->pulling = false;
+    if (incoming->finished)
+        incoming_free(incoming);
+}
+
+/* Its turn has come: it takes `receive`, or waits for one. */
+static void offer(struct incoming *incoming, struct receive *receive)
+{
+    incoming->offered = true;
+    if (receive) {
+        match_unpost(receive);
+        incoming_attach(incoming, receive);
+    } else {
+        match_add_unexpected(incoming);
+        advance(incoming);
+    }
+}
+
+/* One ordered message has had its turn. Those that arrived early may follow. */
+static void pass_turn(struct peer *peer)
+{
+    for (;;) {
+        struct incoming *next = map_get(&peer->incoming, message_key(++peer->next_to_match, MESSAGE_ORDERED));
+        if (!next)
+            return;
+        offer(next, match_find_receive(peer, &next->header));
+    }
+}
+
+static struct incoming *create(struct peer *peer, const struct message_header *header, bool staged,
+                               bool indexed)
+{
+    struct pool *pool = &peer->engine->pool;
+    struct incoming *incoming = pool_take(pool, sizeof *incoming);
+    if (!incoming)
+        return NULL;
+    *incoming = (struct incoming){.peer = peer, .header = *header};
+    staged = staged && header->eager_bytes;
+    incoming->staging = staged ? pool_take(pool, header->eager_bytes) : NULL;
+    if ((staged && !incoming->staging) || (indexed && !map_put(&peer->incoming, pool, key_of(incoming), incoming))) {
+        drop_staging(incoming);
+        pool_give(pool, incoming, sizeof *incoming);
+        return NULL;
+    }
+    credit_charge(peer, header);
+    return incoming;
+}
+
+static void store_eager(struct incoming *incoming, const struct receive *receive,
+                        const struct piece_frame *piece)
+{
+    if (!piece->length)
+        return;
+    /* A peer that sends one part twice and another never must not expose old memory. */
+    if (incoming->staging && !incoming->eager_received && piece->length < incoming->header.eager_bytes)
+        memset(incoming->staging, 0, incoming->header.eager_bytes);
+    if (incoming->staging)
+        memcpy(incoming->staging + piece->offset, piece->payload, piece->length);
+    else
+        place(receive, piece->offset, piece->payload, piece->length);
+    incoming->eager_received += piece->length;
+}
+
+/* The common case, which needs no record: the whole message, and a receive waiting for it. */
+static void deliver_at_once(struct peer *peer, struct receive *receive,
+                            const struct message_header *header, const uint8_t *bytes)
+{
+    match_unpost(receive);
+    place(receive, 0, bytes, header->length);
+    complete_receive(peer, receive, header, SLEET_OK);
+    credit_charge(peer, header);
+    credit_release(peer, header);
+}
+
+static enum verdict accept_first_piece(struct peer *peer, const struct message_header *header,
+                                       const struct piece_frame *piece)
+{
+    bool ordered = header->flags & MESSAGE_ORDERED;
+    int64_t lead = ordered ? (int64_t)(expand_number(header->number, 48, peer->next_to_match) - peer->next_to_match) : 0;
+    /* An announcement may come after the message that it announces. */
+    if (lead < 0)
+        return piece->length ? VERDICT_MALFORMED : VERDICT_TAKEN;
+    if (header->eager_bytes > SLEET_MAX_EAGER_BYTES || (header->flags & MESSAGE_CHANNEL_MASK) >= SLEET_CHANNELS ||
+        !credit_covers(peer, header))
+        return VERDICT_MALFORMED;
+
+    bool whole = piece->length == header->length;
+    struct receive *receive = lead == 0 ? match_find_receive(peer, header) : NULL;
+    if (receive && whole) {
+        deliver_at_once(peer, receive, header, piece->payload);
+    } else {
+        struct incoming *incoming = create(peer, header, !receive, !whole || lead > 0);
+        if (!incoming)
+            return VERDICT_NO_ROOM;
+        store_eager(incoming, receive, piece);
+        if (lead == 0)
+            offer(incoming, receive);
+    }
+    if (ordered && lead == 0)
+        pass_turn(peer);
+    return VERDICT_TAKEN;
+}
+
+enum verdict incoming_on_tagged(struct peer *peer, const struct message_header *header,
+                                const struct piece_frame *piece)
+{
+    struct incoming *incoming = map_get(&peer->incoming, message_key(header->number, header->flags));
+    if (!incoming)
+        return accept_first_piece(peer, header, piece);
+    if (header->eager_bytes != incoming->header.eager_bytes ||
+        incoming->eager_received + piece->length > header->eager_bytes)
+        return VERDICT_MALFORMED;
+    store_eager(incoming, incoming->receive, piece);
+    advance(incoming);
+    return VERDICT_TAKEN;
+}
+
+enum verdict incoming_on_body(struct peer *peer, const struct message_header *header,
+                              const struct piece_frame *piece)
+{
+    struct incoming *incoming = map_get(&peer->incoming, message_key(header->number, header->flags));
+    if (!incoming || !incoming->receive || piece->offset + piece->length > incoming->body_wanted ||
+        incoming->body_received + piece->length > incoming->body_wanted)
+        return VERDICT_MALFORMED;
+    place(incoming->receive, incoming->header.eager_bytes + piece->offset, piece->payload, piece->length);
+    incoming->body_received += piece->length;
+    advance(incoming);
+    return VERDICT_TAKEN;
+}
+
+void incoming_from_self(struct send *send, const struct message_header *header)
+{
+    struct peer *self = send->peer;
+    struct receive *receive = match_find_receive(self, header);
+    if (receive) {
+        deliver_at_once(self, receive, header, send->payload);
+        outgoing_complete(send, SLEET_OK);
+        return;
+    }
+    struct incoming *incoming = create(self, header, true, false);
+    if (!incoming) {
+        outgoing_complete(send, SLEET_ERROR_NO_MEMORY);
+        return;
+    }
+    store_eager(incoming, NULL, &(struct piece_frame){.payload = send->payload, .length = header->eager_bytes});
+    offer(incoming, NULL);
+    if (header->eager_bytes < header->length)
+        incoming->own_send = send;
+    else
+        outgoing_complete(send, SLEET_OK);
+}
+
+/* A message that waits for its receive stays, so that the receive learns what became of it. */
+static void abandon(void *value, void *status)
+{
+    struct incoming *incoming = value;
+    incoming->pulling = false;
+    incoming->status = *(const int *)status;
+    if (incoming->receive)
+        finish(incoming, incoming->status);
+    else if (incoming->finished || !incoming->offered)
+        incoming_free(incoming);
+}
+
+void incoming_fail_all(struct peer *peer, int status)
+{
+    map_drain(&peer->incoming, &peer->engine->pool, abandon, &status);
+    peer->next_to_match = 0;
+}

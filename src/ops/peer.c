@@ -1,0 +1,131 @@
+/* A peer's life: what the transport reports about it, and when it is watched, closed and freed. */
+#include "ops/state.h"
+
+static const uint64_t LONGEST_WATCH_INTERVAL_NS = 2 * SECOND;
+
+static struct contact *on_admit(void *owner)
+{
+    struct peer *peer = peer_create(owner);
+    return peer ? &peer->contact : NULL;
+}
+
+static void on_opened(struct contact *contact, uint32_t memory_credit_bytes)
+{
+    struct peer *peer = peer_of(contact);
+    credit_opening(contact);
+    peer->credit.limit_bytes = memory_credit_bytes;
+    peer_touch(peer);
+}
+
+static void on_ended(struct contact *contact, int status)
+{
+    struct peer *peer = peer_of(contact);
+    peer->departed = contact->pinned && status == SLEET_ERROR_PEER_CLOSED;
+    outgoing_fail_all(peer, status);
+    incoming_fail_all(peer, status);
+    match_fail_receives(peer, status);
+    credit_reset(peer);
+    peer_touch(peer);
+}
+
+static void on_aliased(struct contact *contact)
+{
+    struct peer *alias = peer_of(contact);
+    struct peer *real = peer_of(contact->alias_of);
+    real->aliases++;
+    real->departed = false;
+    if (!real->additions)
+        real->shown_handle = alias->handle;
+    credit_reset(alias);
+    match_move_receives(alias, real);
+    outgoing_move(alias, real);
+    peer_touch(alias);
+    peer_touch(real);
+}
+
+static enum verdict on_piece(struct contact *contact, const struct piece_frame *piece)
+{
+    struct peer *peer = peer_of(contact);
+    struct message_header header;
+    if (!message_header_read(piece, &header))
+        return VERDICT_MALFORMED;
+    switch (header.kind) {
+    case MESSAGE_TAGGED:
+        return incoming_on_tagged(peer, &header, piece);
+    case MESSAGE_BODY:
+        return incoming_on_body(peer, &header, piece);
+    case MESSAGE_PULL:
+        return outgoing_on_pull(peer, &header);
+    case MESSAGE_CREDIT:
+    case MESSAGE_WANT:
+        credit_on_message(peer, &header);
+        return VERDICT_TAKEN;
+    default:
+        return VERDICT_MALFORMED;
+    }
+}
+
+static void on_delivered(struct contact *contact, struct transport_message *message)
+{
+    if (message->purpose == PURPOSE_PULL)
+        incoming_on_pull_delivered(message);
+    else if (message->purpose == PURPOSE_CREDIT || message->purpose == PURPOSE_WANT)
+        credit_on_delivered(peer_of(contact), message);
+    else
+        outgoing_on_delivered(message);
+}
+
+const struct transport_events PEER_EVENTS = {
+    .admit = on_admit,
+    .opening_credit = credit_opening,
+    .opened = on_opened,
+    .ended = on_ended,
+    .aliased = on_aliased,
+    .piece = on_piece,
+    .delivered = on_delivered,
+};
+
+/* A peer that an operation waits for is watched closely. One that nobody added is checked now and
+ * then, so that a killed client does not stay for ever. Any other costs no traffic at all. */
+static uint64_t keepalive_ns(const struct peer *peer)
+{
+    uint64_t timeout_ns = peer->engine->config.timeout_ns;
+    if (peer->sends || peer->receives)
+        return min_u64(timeout_ns / 4, LONGEST_WATCH_INTERVAL_NS);
+    return peer->additions || peer->aliases ? 0 : timeout_ns;
+}
+
+static bool is_unused(const struct peer *peer)
+{
+    return !peer->additions && !peer->aliases && !peer->sends && !peer->receives &&
+           !peer->credit.held_bytes && !peer->contact.connection && peer != peer->engine->self;
+}
+
+static void retire(struct peer *peer)
+{
+    if (peer->contact.alias_of) {
+        struct peer *real = peer_of(peer->contact.alias_of);
+        real->aliases--;
+        if (real->shown_handle == peer->handle)
+            real->shown_handle = real->handle;
+        peer_touch(real);
+    }
+    peer_free(peer);
+}
+
+void peer_settle(struct peer *peer)
+{
+    struct contact *contact = &peer->contact;
+    if (is_unused(peer)) {
+        retire(peer);
+        return;
+    }
+    if (!list_is_empty(&peer->waiting))
+        outgoing_start_waiting(peer);
+    if (contact->keepalive_ns != keepalive_ns(peer))
+        contact_set_keepalive(contact, keepalive_ns(peer));
+    if (peer->engine->transport.closing && !peer->sends && contact->connection)
+        contact_close(contact);
+    else if (contact_is_open(contact))
+        credit_review(peer);
+}

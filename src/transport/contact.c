@@ -1,0 +1,93 @@
+/* The directory of contacts, by endpoint ID and by address. */
+#include "transport/connection.h"
+
+static uint64_t address_key(const struct transport *transport, const struct identity *identity)
+{
+    uint64_t halves[2];
+    memcpy(halves, identity->hosts[0].bytes, sizeof halves);
+    return scramble(scramble(scramble(transport->map_seed ^ halves[0]) ^ halves[1]) ^ identity->port);
+}
+
+struct contact *contact_find(struct transport *transport, const struct identity *identity)
+{
+    if (identity->endpoint_id)
+        return map_get(&transport->contacts_by_endpoint, identity->endpoint_id);
+    struct contact *contact = map_get(&transport->contacts_by_address, address_key(transport, identity));
+    bool same = contact && contact->identity.port == identity->port &&
+                host_equals(&contact->identity.hosts[0], &identity->hosts[0]);
+    return same ? contact : NULL;
+}
+
+bool contact_set_endpoint(struct transport *transport, struct contact *contact, uint64_t endpoint_id)
+{
+    if (endpoint_id == contact->identity.endpoint_id)
+        return true;
+    if (endpoint_id && !map_put(&transport->contacts_by_endpoint, transport->pool, endpoint_id, contact))
+        return false;
+    map_remove(&transport->contacts_by_endpoint, transport->pool, contact->identity.endpoint_id, contact);
+    contact->identity.endpoint_id = endpoint_id;
+    return true;
+}
+
+static void forget_endpoint(struct transport *transport, struct contact *contact)
+{
+    map_remove(&transport->contacts_by_endpoint, transport->pool, contact->identity.endpoint_id, contact);
+    contact->identity.endpoint_id = 0;
+}
+
+bool contact_register(struct transport *transport, struct contact *contact,
+                      const struct identity *identity)
+{
+    contact->identity = *identity;
+    contact->identity.endpoint_id = 0;
+    contact->pinned = identity->endpoint_id != 0;
+    /* An address leads to the contact that stands for the address itself, or else to the newest
+     * process that was there. */
+    struct contact *holder = contact_find(transport, &contact->identity);
+    if (!contact_set_endpoint(transport, contact, identity->endpoint_id))
+        return false;
+    return (holder && !holder->pinned) ||
+           map_put(&transport->contacts_by_address, transport->pool, address_key(transport, identity), contact);
+}
+
+void contact_unregister(struct transport *transport, struct contact *contact)
+{
+    if (contact->connection)
+        connection_destroy(contact->connection);
+    forget_endpoint(transport, contact);
+    map_remove(&transport->contacts_by_address, transport->pool,
+               address_key(transport, &contact->identity), contact);
+}
+
+void contact_make_alias(struct transport *transport, struct contact *alias, struct contact *real)
+{
+    connection_destroy(alias->connection);
+    forget_endpoint(transport, alias);
+    alias->alias_of = real;
+    /* It now stands for an address too, and so for whoever is there next. */
+    real->pinned = real->identity.endpoint_id == transport->local.identity.endpoint_id;
+    transport->events->aliased(alias);
+}
+
+bool contact_is_open(const struct contact *contact)
+{
+    return contact->connection && contact->connection->state == CONNECTION_OPEN;
+}
+
+void contact_set_keepalive(struct contact *contact, uint64_t keepalive_ns)
+{
+    contact->keepalive_ns = keepalive_ns;
+    if (contact->connection)
+        timers_arm(contact->connection);
+}
+
+void contact_describe(const struct contact *contact, struct sleet_peer_status *status)
+{
+    if (!contact_is_open(contact))
+        return;
+    const struct connection *connection = contact->connection;
+    status->connected = 1;
+    status->round_trip_ns = connection->round_trip.network.smoothed_ns;
+    status->window_bytes = window_limit_bytes(connection);
+    paths_describe(&connection->paths, connection_now_ns(connection), status);
+}

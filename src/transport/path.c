@@ -1,0 +1,183 @@
+/* Where paths lead, and which to use next. */
+#include "transport/path.h"
+
+#include "wire/packet.h"
+
+/* A path rests this many times as long as its last packet queued. */
+enum { REST_FACTOR = 32 };
+
+/* Bounds the rest, so that a path that has recovered is soon measured again. */
+static const uint64_t LONGEST_REST_NS = 250 * MILLISECOND;
+
+/* Interfaces on separate networks pair up by subnet; where that does not decide, take turns.
+ * Returns MAX_HOSTS if no host is of the socket's family. */
+static uint8_t nearest_remote_host(const struct local_setup *local, const struct identity *remote,
+                                   uint8_t socket)
+{
+    if (!local->bound)
+        return socket % remote->host_count;
+    const struct host *own = &local->identity.hosts[socket % local->identity.host_count];
+    uint8_t nearest = MAX_HOSTS;
+    unsigned most_bits = 0;
+    for (uint8_t step = 0; step < remote->host_count; step++) {
+        uint8_t index = (socket + step) % remote->host_count;
+        /* In whole bytes: the last bits of a host's number are chance. */
+        unsigned bits = local->identity.host_count == 1 ? 0 : host_common_prefix_bits(own, &remote->hosts[index]) / 8;
+        if (host_is_ipv4(own) == host_is_ipv4(&remote->hosts[index]) &&
+            (nearest == MAX_HOSTS || bits > most_bits)) {
+            nearest = index;
+            most_bits = bits;
+        }
+    }
+    return nearest;
+}
+
+void paths_lay(struct path_set *paths, const struct local_setup *local,
+               const struct identity *remote, uint64_t limit_bytes)
+{
+    *paths = (struct path_set){
+        .all = paths->all,
+        .counters = paths->counters,
+        .translated = paths->translated,
+        .limit_bytes = (uint16_t)limit_bytes,
+        .proven_bytes = BASE_PACKET_BYTES,
+        .remote_host_count = remote->host_count,
+        .return_path = local->socket_count,
+    };
+    memcpy(paths->remote_hosts, remote->hosts, sizeof remote->hosts);
+    memset(paths->all, 0, path_table_bytes(local));
+    for (uint8_t index = 0; index < local->socket_count && !paths->translated; index++) {
+        struct path *path = &paths->all[index];
+        path->socket = index;
+        path->remote_port = remote->port;
+        path->remote_host = nearest_remote_host(local, remote, index);
+        if (path->remote_host == MAX_HOSTS)
+            continue;
+        paths->known |= bit(index);
+        /* Most networks carry what their interfaces do; health finds the others. */
+        path_set_size(paths, index, limit_bytes);
+    }
+    paths->current = paths->known ? (uint8_t)__builtin_ctzll(paths->known) : paths->return_path;
+}
+
+static void retrace(struct path_set *paths, uint8_t index, const struct arrival *arrival)
+{
+    struct path *path = &paths->all[index];
+    path->socket = arrival->socket;
+    path->remote_host = OBSERVED_HOST;
+    path->remote_port = arrival->source.port;
+    if (!(paths->known & bit(index))) {
+        paths->known |= bit(index);
+        path_set_size(paths, index, paths->limit_bytes);
+    }
+}
+
+void paths_observe(struct path_set *paths, const struct arrival *arrival, uint8_t peer_path)
+{
+    paths->remote_hosts[OBSERVED_HOST] = arrival->source.host;
+    retrace(paths, paths->return_path, arrival);
+    if (paths->translated)
+        retrace(paths, peer_path % paths->return_path, arrival);
+}
+
+static uint64_t ready_at(const struct path *path)
+{
+    return path->used_at + min_u64((uint64_t)path->queue_delay_ns * REST_FACTOR, LONGEST_REST_NS);
+}
+
+/* The one that has rested enough soonest. Equal paths take turns, and one that drains more slowly
+ * comes round less often, so the queues even out however the ports hash onto links. */
+static uint8_t readiest(const struct path_set *paths, uint64_t candidates)
+{
+    uint8_t best = paths->current;
+    uint64_t best_at = NEVER;
+    FOR_EACH_BIT(index, candidates & ~bit(paths->return_path)) {
+        uint64_t at = ready_at(&paths->all[index]);
+        if (at < best_at) {
+            best = (uint8_t)index;
+            best_at = at;
+        }
+    }
+    return best;
+}
+
+uint8_t paths_choose(struct path_set *paths, uint64_t duration_ns)
+{
+    uint8_t index = readiest(paths, paths->up);
+    paths->virtual_ns += duration_ns + 1;
+    paths->all[index].used_at = paths->virtual_ns;
+    return index;
+}
+
+/* The next member after `index`, going round; `index` if there is no other. */
+static uint8_t next_of(uint64_t mask, uint8_t index)
+{
+    uint64_t above = mask & ~(bit(index + 1U) - 1);
+    return mask ? (uint8_t)__builtin_ctzll(above ? above : mask) : index;
+}
+
+void paths_turn(struct path_set *paths)
+{
+    paths->turns++;
+    if (paths->turns % 3 == 0 && paths->known & bit(paths->return_path)) {
+        paths->current = paths->return_path;
+        return;
+    }
+    uint64_t direct = paths->known & ~bit(paths->return_path);
+    /* What is known of health may be out of date, so a long silence tries paths that are down. */
+    uint64_t candidates = direct & paths->up && paths->turns < 6 ? direct & paths->up : direct;
+    uint8_t from = paths->current;
+    if (from == paths->return_path)
+        from = (uint8_t)(scramble(paths->virtual_ns++) % paths->return_path);
+    if (candidates)
+        paths->current = next_of(candidates, from);
+}
+
+void paths_add_sample(struct path_set *paths, uint8_t index, uint64_t round_trip_ns,
+                      uint64_t queue_delay_ns, uint64_t tolerance_ns)
+{
+    struct path *path = &paths->all[index];
+    path->round_trip_ns = saturate_u32(round_trip_ns);
+    path->queue_delay_ns = saturate_u32(queue_delay_ns);
+    if (index == paths->return_path || !(paths->up & bit(index)))
+        return;
+    const struct path *current = &paths->all[paths->current];
+    if (index == paths->current && queue_delay_ns > tolerance_ns)
+        paths->current = readiest(paths, paths->up);
+    else if (queue_delay_ns < current->queue_delay_ns / 2 || !current->packet_bytes ||
+             paths->current == paths->return_path)
+        paths->current = index;
+}
+
+static const uint64_t DELIVERY_PERIOD_NS = SECOND / 2;
+
+void paths_note_delivery(struct path_set *paths, uint8_t index, uint64_t now_ns)
+{
+    uint64_t age_ns = now_ns - paths->delivering_since_ns;
+    if (age_ns > DELIVERY_PERIOD_NS) {
+        paths->delivering[1] = age_ns > 2 * DELIVERY_PERIOD_NS ? 0 : paths->delivering[0];
+        paths->delivering[0] = 0;
+        paths->delivering_since_ns = now_ns;
+    }
+    paths->delivering[0] |= bit(index);
+}
+
+void paths_describe(const struct path_set *paths, uint64_t now_ns, struct sleet_peer_status *status)
+{
+    uint64_t age_ns = now_ns - paths->delivering_since_ns;
+    uint64_t in_use = (age_ns <= 2 * DELIVERY_PERIOD_NS ? paths->delivering[0] : 0) |
+                      (age_ns <= DELIVERY_PERIOD_NS ? paths->delivering[1] : 0);
+    uint64_t spare = paths->current == paths->return_path ? 0 : bit(paths->return_path);
+    status->paths_in_use = (uint32_t)__builtin_popcountll(in_use & ~spare);
+    status->paths_working = (uint32_t)__builtin_popcountll(paths->up & ~spare);
+    FOR_EACH_BIT(index, paths->up & ~spare)
+        status->packet_bytes = (uint32_t)max_u64(status->packet_bytes, paths->all[index].packet_bytes);
+}
+
+void paths_address(const struct path_set *paths, uint8_t index, struct burst *burst)
+{
+    const struct path *path = &paths->all[index];
+    burst->socket = path->socket;
+    burst->destination = (struct address){paths->remote_hosts[path->remote_host], path->remote_port};
+    burst->packet_bytes = max_u64(path->packet_bytes, BASE_PACKET_BYTES);
+}

@@ -1,0 +1,101 @@
+/* A connection's paths: where each leads, which to use next, and whether it works.
+ *
+ * Path i leaves from our socket i for the peer's listening port. One more, the return path, retraces
+ * the peer's latest packet, for when a firewall lets nothing else in. Behind a NAT, all retrace. */
+#pragma once
+
+#include "base/counters.h"
+#include "transport/datagram.h"
+
+struct path {
+    uint64_t used_at;      /* on the set's virtual clock */
+    uint64_t probe_due_ns;
+    uint64_t last_lost_sent_ns;
+    /* Packet numbers, cut to 32 bits. */
+    uint32_t first_in_flight;
+    uint32_t last_in_flight;
+    uint32_t largest_acked;
+    uint32_t largest_full_acked;
+    uint32_t last_lost;
+
+    uint32_t round_trip_ns;
+    uint32_t queue_delay_ns;
+    uint16_t packet_bytes; /* what it is believed to carry; 0 while it is down */
+    uint16_t failed_bytes; /* the smallest size that did not get through */
+    uint16_t struck_bytes; /* the largest loss among the strikes */
+    uint16_t remote_port;
+    uint8_t remote_host;
+    uint8_t socket;
+    uint8_t strikes;
+    uint8_t probe_attempts;
+};
+
+enum { OBSERVED_HOST = MAX_HOSTS };
+
+/* The masks have a bit for each path. */
+struct path_set {
+    struct path *all;
+    struct counters *counters;
+    uint64_t known; /* it has somewhere to go */
+    uint64_t up;
+    uint64_t wants_probe; /* it is down, or may carry larger packets */
+    uint64_t delivering[2]; /* in this half second, and in the one before */
+    uint64_t delivering_since_ns;
+    uint64_t virtual_ns; /* advances as bytes are sent, at the sending rate */
+    uint64_t probed_ns;
+    uint64_t bytes_since_probe;
+    struct host remote_hosts[MAX_HOSTS + 1];
+    uint16_t limit_bytes;  /* the largest packet that both ends allow */
+    uint16_t proven_bytes; /* the largest that some path has delivered */
+    uint8_t failures_unproven; /* paths that failed since a packet of that size last arrived */
+    uint8_t remote_host_count;
+    uint8_t return_path; /* the last index */
+    uint8_t current;     /* for small packets, which stay on one path while it works */
+    uint8_t turns;       /* moves of `current` since the peer last heard us */
+    bool translated;     /* the peer is behind a NAT */
+};
+
+static inline size_t path_table_bytes(const struct local_setup *local)
+{
+    return (local->socket_count + 1U) * sizeof(struct path);
+}
+
+/* ---- path.c ---- */
+
+/* Lays paths to `remote`. Set `all`, `counters` and `translated` first. */
+void paths_lay(struct path_set *paths, const struct local_setup *local,
+               const struct identity *remote, uint64_t limit_bytes);
+
+/* Learns the way back from a packet that the peer sent on its path `peer_path`. */
+void paths_observe(struct path_set *paths, const struct arrival *arrival, uint8_t peer_path);
+
+/* The path for a burst that will take `duration_ns` at the connection's sending rate. */
+uint8_t paths_choose(struct path_set *paths, uint64_t duration_ns);
+
+/* Moves `current` on, because the peer does not seem to hear it. */
+void paths_turn(struct path_set *paths);
+
+/* `tolerance_ns` is the queueing that is no reason to move small packets. */
+void paths_add_sample(struct path_set *paths, uint8_t index, uint64_t round_trip_ns,
+                      uint64_t queue_delay_ns, uint64_t tolerance_ns);
+
+void paths_note_delivery(struct path_set *paths, uint8_t index, uint64_t now_ns);
+void paths_describe(const struct path_set *paths, uint64_t now_ns, struct sleet_peer_status *status);
+
+/* Sets the burst's socket, destination and packet size. */
+void paths_address(const struct path_set *paths, uint8_t index, struct burst *burst);
+
+/* ---- path_health.c ---- */
+
+/* Puts a path up with this packet size, or down with 0. */
+void path_set_size(struct path_set *paths, uint8_t index, uint64_t packet_bytes);
+
+void path_on_acked(struct path_set *paths, uint8_t index, uint32_t number, uint64_t bytes);
+void path_on_lost(struct path_set *paths, uint8_t index, uint32_t number, uint64_t bytes,
+                  uint64_t now_ns);
+void path_on_loss_disproved(struct path_set *paths, uint8_t index);
+void path_on_probe_lost(struct path_set *paths, uint8_t index, uint64_t bytes, uint64_t now_ns,
+                        uint64_t round_trip_ns);
+
+/* If a probe is due, gives its path and returns its size; otherwise 0. */
+uint64_t paths_take_probe(struct path_set *paths, uint64_t now_ns, uint8_t *index);

@@ -1,0 +1,190 @@
+/* What waits to be sent, and how it is cut into pieces. A resend is a range of bytes rather than a
+ * packet, so it can be cut again for a path with a smaller MTU. */
+#include "transport/connection.h"
+
+enum {
+    /* Stands for a piece's headers in `unsent_bytes`. */
+    HEADER_ALLOWANCE_BYTES = 48,
+    SMALLEST_CUT_BYTES = 32,
+    /* A long message lets the others of its priority by this often. */
+    TURN_BYTES = 1 << 22,
+};
+
+void contact_send(struct contact *contact, struct transport_message *message, enum priority priority)
+{
+    struct connection *connection = contact->connection;
+    struct sender *sender = &connection->sender;
+    message->sent_bytes = 0;
+    message->pieces_unacked = 0;
+    list_append(&sender->queues[priority], &message->link);
+    sender->unsent_bytes += message->length + HEADER_ALLOWANCE_BYTES;
+    sender->messages_undelivered++;
+    acknowledge_note_send(connection);
+    connection_wake(connection);
+}
+
+bool contact_has_queued(const struct contact *contact, enum priority priority)
+{
+    return !list_is_empty(&contact->connection->sender.queues[priority]);
+}
+
+uint64_t contact_unsent_bytes(const struct contact *contact)
+{
+    return contact->connection->sender.unsent_bytes;
+}
+
+/* How many of `wanted` bytes at `offset` go in the room that is left. False if none do. */
+static bool fit(const struct transport_message *message, uint64_t offset, uint64_t wanted,
+                const struct writer *writer, uint32_t *length)
+{
+    size_t overhead = piece_overhead_bytes(message->header_bytes, offset);
+    size_t room = writer_left(writer);
+    *length = (uint32_t)min_u64(wanted, excess(room, overhead));
+    return overhead + wanted <= room ||
+           (message->length > MAX_UNSPLIT_BYTES && *length >= SMALLEST_CUT_BYTES);
+}
+
+static struct piece *new_piece(struct connection *connection, struct piece contents)
+{
+    struct piece *piece = pool_take(connection->transport->pool, sizeof *piece);
+    if (piece) {
+        *piece = contents;
+        piece->message->pieces_unacked++;
+    }
+    return piece;
+}
+
+static struct piece *take_resend(struct connection *connection, const struct writer *writer)
+{
+    struct sender *sender = &connection->sender;
+    struct piece *first = sender->first_resend;
+    uint32_t length;
+    if (!fit(first->message, first->offset, first->length, writer, &length))
+        return NULL;
+    if (length == first->length) {
+        sender->first_resend = first->next;
+        sender->unsent_bytes -= length + HEADER_ALLOWANCE_BYTES;
+        return first;
+    }
+    struct piece *front = new_piece(connection, *first);
+    if (front) {
+        front->length = length;
+        first->sequence += length;
+        first->offset += length;
+        first->length -= length;
+        sender->unsent_bytes -= length;
+    }
+    return front;
+}
+
+static struct piece *take_new(struct connection *connection, struct list *queue,
+                              const struct writer *writer)
+{
+    struct sender *sender = &connection->sender;
+    struct transport_message *message = CONTAINER_OF(queue->next, struct transport_message, link);
+    uint64_t offset = message->sent_bytes;
+    uint32_t length;
+    if (!fit(message, offset, message->length - offset, writer, &length))
+        return NULL;
+    struct piece *piece = new_piece(connection, (struct piece){NULL, message, sender->next_sequence, offset, length});
+    if (!piece)
+        return NULL;
+    sender->next_sequence += max_u64(length, 1);
+    sender->unsent_bytes -= length;
+    message->sent_bytes += length;
+    if (message->sent_bytes == message->length) {
+        list_remove(&message->link);
+        sender->unsent_bytes -= HEADER_ALLOWANCE_BYTES;
+    } else if (offset / TURN_BYTES != message->sent_bytes / TURN_BYTES) {
+        list_move_to_end(queue, &message->link);
+    }
+    return piece;
+}
+
+/* By priority, except that each lower one leads in one burst of eight, so that none starves. */
+static struct list *next_queue(struct sender *sender, bool urgent_only)
+{
+    static const uint8_t LEADERS[8] = {[3] = PRIORITY_MEDIUM, [7] = PRIORITY_BULK};
+    struct list *queue = &sender->queues[urgent_only ? PRIORITY_URGENT : LEADERS[sender->turn % 8]];
+    for (size_t priority = 0; !urgent_only && list_is_empty(queue) && priority < PRIORITY_COUNT; priority++)
+        queue = &sender->queues[priority];
+    return list_is_empty(queue) ? NULL : queue;
+}
+
+static void write_piece(struct writer *writer, const struct piece *piece)
+{
+    const struct transport_message *message = piece->message;
+    piece_frame_write(writer, &(struct piece_frame){
+        .sequence = piece->sequence,
+        .offset = piece->offset,
+        .header = message->header,
+        .header_bytes = message->header_bytes,
+        .payload = piece->length ? message->payload + piece->offset : NULL,
+        .length = piece->length,
+    });
+}
+
+struct piece *queue_fill(struct connection *connection, struct writer *writer, bool urgent_only)
+{
+    struct sender *sender = &connection->sender;
+    struct piece *pieces = NULL;
+    struct piece **end = &pieces;
+    while (!urgent_only && sender->first_resend && (*end = take_resend(connection, writer))) {
+        write_piece(writer, *end);
+        end = &(*end)->next;
+    }
+    if (pieces)
+        connection->transport->counters->packets_resent++;
+    for (struct list *queue; (queue = next_queue(sender, urgent_only)) && (*end = take_new(connection, queue, writer));) {
+        write_piece(writer, *end);
+        end = &(*end)->next;
+    }
+    *end = NULL;
+    return pieces;
+}
+
+void queue_resend(struct connection *connection, struct piece *pieces)
+{
+    struct sender *sender = &connection->sender;
+    if (!pieces)
+        return;
+    *(sender->first_resend ? &sender->last_resend->next : &sender->first_resend) = pieces;
+    for (struct piece *piece = pieces; piece; piece = piece->next) {
+        sender->unsent_bytes += piece->length + HEADER_ALLOWANCE_BYTES;
+        sender->last_resend = piece;
+    }
+}
+
+static void settle(struct connection *connection, struct piece *pieces, uint64_t delivered_mark)
+{
+    struct transport *transport = connection->transport;
+    while (pieces) {
+        struct piece piece = *pieces;
+        pool_give(transport->pool, pieces, sizeof piece);
+        pieces = piece.next;
+        if (piece.sequence + max_u64(piece.length, 1) > delivered_mark ||
+            --piece.message->pieces_unacked || list_is_linked(&piece.message->link))
+            continue;
+        connection->sender.messages_undelivered--;
+        transport->events->delivered(connection->contact, piece.message);
+    }
+}
+
+void queue_release(struct connection *connection, struct piece *pieces)
+{
+    settle(connection, pieces, NEVER);
+}
+
+void queue_clear(struct connection *connection, uint64_t delivered_mark)
+{
+    struct flight *flight = &connection->flight;
+    for (uint64_t number = flight->floor; number < flight->next_number; number++) {
+        struct sent_packet *packet = flight_at(flight, number);
+        queue_resend(connection, packet->pieces);
+        *packet = (struct sent_packet){0};
+    }
+    flight_advance_floor(connection);
+    struct piece *pieces = connection->sender.first_resend;
+    connection->sender.first_resend = NULL;
+    settle(connection, pieces, delivered_mark);
+}

@@ -1,0 +1,214 @@
+/* Checking each packet that arrives, and acting on its frames. Every packet is untrusted. */
+#include "transport/connection.h"
+
+enum {
+    /* Holes that a peer may leave in its sequence numbers. Past this, only the first is filled. */
+    MAX_SEQUENCE_RANGES = 4096,
+    /* How far behind the newest packet one may be, and not be stale. */
+    MAX_PACKET_AGE = 1 << 20,
+};
+
+static const uint64_t MAX_SEQUENCE_LEAD = UINT64_C(1) << 46;
+
+/* What the frames of one packet came to. */
+struct findings {
+    bool had_pieces;
+    bool had_new_bytes;
+    bool closes;
+    uint64_t close_mark;
+};
+
+static enum verdict receive_piece(struct connection *connection, const struct piece_frame *piece,
+                                  struct findings *findings)
+{
+    struct transport *transport = connection->transport;
+    struct range_set *seen = &connection->receiver.sequences;
+    uint64_t mark = range_set_ranges(seen)[0].end;
+    uint64_t start = expand_number(piece->sequence, 48, mark);
+    if (start > mark + MAX_SEQUENCE_LEAD)
+        return VERDICT_MALFORMED;
+    findings->had_pieces = true;
+    struct range rest = {start, start + max_u64(piece->length, 1)};
+    while (rest.start < rest.end) {
+        struct range gap = range_set_first_gap(seen, rest);
+        if (gap.start == gap.end)
+            break;
+        /* A close has told the peer what arrived, and that must stay true. */
+        if (connection->state == CONNECTION_CLOSING || (seen->count >= MAX_SEQUENCE_RANGES && gap.start > mark) ||
+            !range_set_reserve(seen, transport->pool))
+            return VERDICT_NO_ROOM;
+        struct piece_frame part = *piece;
+        part.offset += gap.start - start;
+        part.payload += gap.start - start;
+        part.length = min_u64(piece->length, gap.end - gap.start);
+        enum verdict verdict = transport->events->piece(connection->contact, &part);
+        if (verdict != VERDICT_TAKEN)
+            return verdict;
+        range_set_add(seen, gap);
+        findings->had_new_bytes = true;
+        rest.start = gap.end;
+    }
+    return VERDICT_TAKEN;
+}
+
+/* A probe says what its sender has seen acknowledged. If we acknowledged more, the way back is what
+ * failed. */
+static void receive_probe(struct connection *connection, uint32_t largest_acked)
+{
+    struct receiver *receiver = &connection->receiver;
+    if (receiver->largest_reported && (int32_t)((uint32_t)receiver->largest_reported - largest_acked) > 0) {
+        paths_turn(&connection->paths);
+        /* Probes that queued up together are one piece of evidence. */
+        receiver->largest_reported = 0;
+    }
+}
+
+static enum verdict receive_frame(struct connection *connection, struct reader *frames,
+                                  const struct arrival *arrival, struct findings *findings)
+{
+    uint8_t type = read_u8(frames);
+    if (type == FRAME_PIECE || type == FRAME_PIECE_AT_OFFSET) {
+        struct piece_frame piece = piece_frame_read(frames, type);
+        return frames->failed ? VERDICT_MALFORMED : receive_piece(connection, &piece, findings);
+    }
+    if (type == FRAME_ACK) {
+        struct ack_frame ack;
+        if (!ack_frame_read(frames, &ack) || !loss_receive_ack(connection, &ack, arrival->arrived_ns))
+            return VERDICT_MALFORMED;
+    } else if (type == FRAME_PADDING) {
+        read_span(frames, reader_left(frames));
+    } else if (type == FRAME_PROBE) {
+        receive_probe(connection, read_u32(frames));
+    } else if (type == FRAME_CLOSE) {
+        findings->closes = true;
+        findings->close_mark = expand_number(read_u48(frames), 48, connection->sender.next_sequence);
+    } else if (type >= FRAME_FIRST_SKIPPABLE) {
+        read_span(frames, read_u16(frames));
+    } else {
+        return VERDICT_MALFORMED;
+    }
+    return frames->failed ? VERDICT_MALFORMED : VERDICT_TAKEN;
+}
+
+/* Shorter than any packet that provokes it, and never itself answered. */
+static void answer_with_reset(struct transport *transport, uint64_t connection_id,
+                              const struct arrival *arrival)
+{
+    struct reply *reply = transport_queue_reply(transport, arrival);
+    if (reply)
+        reply->length = (uint8_t)reset_write(reply->bytes, connection_id);
+}
+
+/* The counter to raise if the packet cannot be taken, or NULL. */
+static uint64_t *screen(struct connection *connection, uint64_t number, uint64_t floor_distance)
+{
+    struct transport *transport = connection->transport;
+    struct receiver *receiver = &connection->receiver;
+    if (number > receiver->largest + UINT32_MAX || number + MAX_PACKET_AGE < receiver->largest)
+        return &transport->counters->dropped_stale;
+    if (floor_distance > number || floor_distance > MAX_PACKETS_OUTSTANDING)
+        return &transport->counters->dropped_malformed;
+    if (number < receiver->largest &&
+        range_set_first_gap(&receiver->packets, (struct range){number, number + 1}).start != number)
+        return &transport->counters->dropped_duplicate;
+    if (!range_set_reserve(&receiver->packets, transport->pool))
+        return &transport->counters->dropped_no_room;
+    return NULL;
+}
+
+static void receive_on_connection(struct connection *connection, const struct packet_header *header,
+                                  struct reader *frames, const struct arrival *arrival)
+{
+    struct transport *transport = connection->transport;
+    struct counters *counters = transport->counters;
+    uint64_t number = expand_number(header->number, 32, connection->receiver.largest);
+    uint64_t *dropped = screen(connection, number, header->floor_distance);
+    struct findings findings = {0};
+    while (!dropped && reader_left(frames)) {
+        enum verdict verdict = receive_frame(connection, frames, arrival, &findings);
+        if (verdict != VERDICT_TAKEN)
+            dropped = verdict == VERDICT_NO_ROOM ? &counters->dropped_no_room : &counters->dropped_malformed;
+    }
+    connection_wake(connection);
+    if (dropped) {
+        ++*dropped;
+        return;
+    }
+    if (findings.closes) {
+        answer_with_reset(transport, connection->local_id, arrival);
+        queue_clear(connection, findings.close_mark);
+        connection_end(connection, SLEET_ERROR_PEER_CLOSED);
+        return;
+    }
+    if (findings.had_pieces && !findings.had_new_bytes) {
+        counters->dropped_duplicate++;
+        connection->receiver.totals.duplicates++;
+    }
+    acknowledge_note_packet(connection, header, number, arrival);
+}
+
+static void receive_frames(struct transport *transport, struct reader *packet,
+                           const struct arrival *arrival)
+{
+    struct packet_header header = packet_header_read(packet);
+    if (packet->failed) {
+        transport->counters->dropped_malformed++;
+        return;
+    }
+    struct connection *connection = map_get(&transport->connections_by_local_id, header.connection_id);
+    if (connection && connection->state != CONNECTION_OPENING) {
+        receive_on_connection(connection, &header, packet, arrival);
+        return;
+    }
+    transport->counters->dropped_stale++;
+    /* While we are opening, this has only overtaken the welcome. Inside a burst, one reset does. */
+    if (!connection && header.urgency != URGENCY_LAZY)
+        answer_with_reset(transport, header.connection_id, arrival);
+}
+
+static void receive_reset(struct transport *transport, uint64_t connection_id)
+{
+    struct connection *connection = map_get(&transport->connections_by_remote_id, connection_id);
+    if (connection)
+        connection_end(connection, SLEET_ERROR_PEER_RESET);
+    else
+        transport->counters->dropped_stale++;
+}
+
+static void receive_packet(struct transport *transport, const uint8_t *bytes, size_t length,
+                           const struct arrival *arrival)
+{
+    struct counters *counters = transport->counters;
+    counters->packets_received++;
+    if (length <= CHECKSUM_BYTES || length > MAX_PACKET_BYTES) {
+        counters->dropped_malformed++;
+        return;
+    }
+    if (!checksum_is_right(bytes, length)) {
+        counters->dropped_corrupt++;
+        return;
+    }
+    struct reader packet = reader_over(bytes, length - CHECKSUM_BYTES);
+    uint8_t type = bytes[0];
+    struct greeting greeting;
+    uint64_t connection_id;
+    if ((type & ~PACKET_FLAGS_MASK) == PACKET_FRAMES)
+        receive_frames(transport, &packet, arrival);
+    else if (type >= PACKET_HELLO && type <= PACKET_REFUSAL && greeting_read(&packet, &greeting))
+        handshake_receive(transport, &greeting, arrival);
+    else if (type == PACKET_RESET && reset_read(&packet, &connection_id))
+        receive_reset(transport, connection_id);
+    else
+        counters->dropped_malformed++;
+}
+
+void transport_receive(struct transport *transport, const struct arrival *arrival)
+{
+    transport->counters->wire_bytes_received += arrival->length;
+    size_t offset = 0;
+    do {
+        size_t length = min_u64(arrival->packet_bytes, arrival->length - offset);
+        receive_packet(transport, arrival->bytes + offset, length, arrival);
+        offset += length;
+    } while (offset < arrival->length);
+}

@@ -1,0 +1,150 @@
+/* The transport: reliable, unordered messages over many paths, with no I/O of its own.
+ *
+ * A message here is a short header and a payload. It is cut into pieces that each repeat the header,
+ * so the layer above can put any piece in its final place. Each byte is handed up exactly once. */
+#pragma once
+
+#include "base/counters.h"
+#include "base/list.h"
+#include "base/map.h"
+#include "base/timer_heap.h"
+#include "transport/datagram.h"
+#include "wire/greeting.h"
+
+/* Another endpoint as we know it, between connections too. The layer above owns the memory. */
+struct contact {
+    struct identity identity;
+    struct connection *connection; /* or NULL */
+    struct contact *alias_of;      /* set once this proves to be another address of that contact */
+    uint64_t changed_ns;           /* when a connection last opened or ended */
+    uint64_t keepalive_ns;         /* probe after this much quiet; 0 for never */
+    bool pinned;                   /* it means that one process, and not a successor at its address */
+};
+
+enum priority { PRIORITY_URGENT, PRIORITY_MEDIUM, PRIORITY_BULK, PRIORITY_COUNT };
+
+/* The owner fills the first four members, and keeps it until it is delivered or the connection
+ * ends. */
+struct transport_message {
+    const uint8_t *payload;
+    uint64_t length;
+    uint8_t header_bytes;
+    uint8_t header[MAX_MESSAGE_HEADER_BYTES];
+    uint8_t purpose; /* the owner's to use */
+    uint32_t pieces_unacked;
+    uint64_t sent_bytes;
+    struct list link;
+};
+
+enum verdict { VERDICT_TAKEN, VERDICT_MALFORMED, VERDICT_NO_ROOM };
+
+/* Calls into the layer above. They may queue messages, but not end a connection or free a contact. */
+struct transport_events {
+    /* Someone unknown is calling. Returns a zeroed contact, or NULL to refuse. */
+    struct contact *(*admit)(void *owner);
+    /* The memory credit to offer this contact in the handshake; the same until `ended`. */
+    uint32_t (*opening_credit)(struct contact *contact);
+    void (*opened)(struct contact *contact, uint32_t memory_credit_bytes);
+    /* The connection is gone, and with it every reference to the owner's messages. */
+    void (*ended)(struct contact *contact, int status);
+    /* contact->alias_of was just set. Its connection had not opened, and is gone. */
+    void (*aliased)(struct contact *contact);
+    enum verdict (*piece)(struct contact *contact, const struct piece_frame *piece);
+    void (*delivered)(struct contact *contact, struct transport_message *message);
+};
+
+enum { MAX_QUEUED_REPLIES = 64 };
+
+/* An answer that belongs to no connection. */
+struct reply {
+    struct address destination;
+    uint8_t socket;
+    uint8_t length;
+    uint8_t bytes[MAX_GREETING_BYTES];
+};
+
+struct transport {
+    const struct config *config;
+    struct counters *counters;
+    struct pool *pool;
+    const struct transport_events *events;
+    void *owner;
+    struct local_setup local;
+    uint64_t now_ns; /* the caller sets it before each call, and it never goes back */
+    bool closing;    /* take no new callers */
+
+    uint64_t draws;
+    uint64_t map_seed;
+    uint64_t clock_origin_ns; /* hides how long this host has been up */
+    struct map contacts_by_endpoint;
+    struct map contacts_by_address;
+    struct map connections_by_local_id;
+    struct map connections_by_remote_id;
+    struct timer_heap timers;
+    struct list ready; /* connections that may have something to send */
+
+    struct list backlogged; /* connections whose peers have more for us, least recent first */
+    uint32_t backlogged_count;
+    double receive_room_share;
+    uint64_t room_changed_ns;
+
+    uint32_t first_reply;
+    uint32_t reply_count;
+    struct reply replies[MAX_QUEUED_REPLIES];
+};
+
+/* ---- For the driver ---- */
+
+void transport_receive(struct transport *transport, const struct arrival *arrival);
+
+/* Our own full socket dropped this many datagrams. */
+void transport_note_socket_drops(struct transport *transport, uint64_t count);
+
+/* Call it only after passing in what the sockets hold. */
+void transport_run_timers(struct transport *transport);
+
+/* Fills the next burst to send. False when there is none. */
+MUST_CHECK bool transport_produce(struct transport *transport, struct burst *burst);
+
+static inline bool transport_has_output(const struct transport *transport)
+{
+    return transport->reply_count || !list_is_empty(&transport->ready);
+}
+
+static inline uint64_t transport_deadline_ns(const struct transport *transport)
+{
+    return timer_heap_next_ns(&transport->timers);
+}
+
+/* ---- For the layer above ---- */
+
+/* Set the members from `config` to `local` first, and zero the rest. */
+void transport_init(struct transport *transport);
+
+/* The contact with this endpoint ID or, if that is 0, with this address. */
+struct contact *contact_find(struct transport *transport, const struct identity *identity);
+
+/* Makes the contact findable. False without memory. */
+MUST_CHECK bool contact_register(struct transport *transport, struct contact *contact,
+                                 const struct identity *identity);
+
+/* Drops the contact's connection with no event, and makes the contact unfindable. */
+void contact_unregister(struct transport *transport, struct contact *contact);
+
+/* Starts a handshake, unless there is a connection. False without memory. */
+MUST_CHECK bool contact_connect(struct transport *transport, struct contact *contact);
+
+void contact_set_keepalive(struct contact *contact, uint64_t keepalive_ns);
+bool contact_is_open(const struct contact *contact);
+
+/* All but `size` and `name`. */
+void contact_describe(const struct contact *contact, struct sleet_peer_status *status);
+
+/* The next three need an open connection. */
+void contact_send(struct contact *contact, struct transport_message *message,
+                  enum priority priority);
+bool contact_has_queued(const struct contact *contact, enum priority priority);
+uint64_t contact_unsent_bytes(const struct contact *contact);
+
+/* Ends the connection in order, once all that was sent is delivered. `ended` follows. */
+void contact_close(struct contact *contact);

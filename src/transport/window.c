@@ -1,0 +1,100 @@
+/* How much may be sent, and when: the window, the pacer, and the size of a burst. */
+#include "transport/connection.h"
+
+enum {
+    BURSTS_PER_WINDOW = 4,
+    /* Below this many packets a window is too coarse, and the pacer sets the rate. */
+    PACED_WINDOW_PACKETS = 4,
+    LEAST_CREDIT_BYTES = 32,
+};
+
+/* The peer's credit is what may queue. What is on the wire at the time takes none of its room. */
+static uint64_t credit_limit_bytes(const struct sender *sender)
+{
+    return max_u64(sender->flight_credit_bytes, LEAST_CREDIT_BYTES) + sender->wire_bytes;
+}
+
+uint64_t window_limit_bytes(const struct connection *connection)
+{
+    return min_u64((uint64_t)connection->congestion.window_bytes, credit_limit_bytes(&connection->sender));
+}
+
+static double window_bytes_per_ns(const struct connection *connection)
+{
+    return (double)window_limit_bytes(connection) / (double)connection->round_trip.network.smoothed_ns;
+}
+
+static double capped_by_algorithm(const struct connection *connection, double bytes_per_ns)
+{
+    double rate = connection->congestion.rate_bytes_per_second;
+    return rate > 0 ? min_double(bytes_per_ns, rate / SECOND) : bytes_per_ns;
+}
+
+uint64_t window_duration_ns(const struct connection *connection, uint64_t bytes)
+{
+    return (uint64_t)((double)bytes / capped_by_algorithm(connection, window_bytes_per_ns(connection)));
+}
+
+static bool is_paced_only(const struct connection *connection)
+{
+    return window_limit_bytes(connection) < (uint64_t)PACED_WINDOW_PACKETS * connection->paths.limit_bytes;
+}
+
+/* As large as can be sent within the hosts' own jitter, since larger bursts cost less to send, and
+ * small enough that the window spreads over several paths. */
+static uint64_t burst_bytes(const struct connection *connection)
+{
+    uint64_t packet_bytes = connection->paths.limit_bytes;
+    uint64_t by_rate = (uint64_t)(capped_by_algorithm(connection, window_bytes_per_ns(connection)) *
+                                  (double)connection_jitter_ns(connection));
+    uint64_t bytes = min_u64(by_rate, window_limit_bytes(connection) / BURSTS_PER_WINDOW);
+    return clamp_u64(bytes, (is_paced_only(connection) ? 1 : 2) * packet_bytes, MAX_BURST_BYTES);
+}
+
+uint64_t window_allowance_bytes(struct connection *connection)
+{
+    struct sender *sender = &connection->sender;
+    const struct flight *flight = &connection->flight;
+    uint64_t limit_bytes = window_limit_bytes(connection);
+    uint64_t wanted_bytes = burst_bytes(connection);
+    /* Half a burst of slack either way keeps the mean in flight at the limit. */
+    bool fits = !flight->bytes || flight->bytes + min_u64(wanted_bytes, sender->unsent_bytes) / 2 <= limit_bytes ||
+                (is_paced_only(connection) && flight->bytes < limit_bytes);
+    /* The rest of the ring is for probes and acknowledgements. */
+    if (flight->next_number - flight->floor >= MAX_PACKETS_OUTSTANDING * 3 / 4)
+        fits = false;
+    sender->waits_for_pacer = fits && sender->paced_until_ns > connection_now_ns(connection);
+    if (fits && !sender->waits_for_pacer)
+        return wanted_bytes;
+    if (limit_bytes < credit_limit_bytes(sender) || connection->congestion.rate_bytes_per_second > 0)
+        sender->limited_before = flight->next_number;
+    return 0;
+}
+
+void window_on_sent(struct connection *connection, uint64_t bytes)
+{
+    struct sender *sender = &connection->sender;
+    struct congestion *congestion = &connection->congestion;
+    uint64_t now_ns = connection_now_ns(connection);
+    if (congestion->algorithm->on_sent)
+        congestion->algorithm->on_sent(congestion, bytes, now_ns);
+    /* Where acknowledgements clock the sending, the pacer only smooths it. */
+    double gain = window_limit_bytes(connection) < connection->paths.limit_bytes ? 1 : is_paced_only(connection) ? 1.25 : 2;
+    double bytes_per_ns = capped_by_algorithm(connection, gain * window_bytes_per_ns(connection));
+    /* A sender that was woken late may catch up. */
+    uint64_t start_ns = max_u64(sender->paced_until_ns, excess(now_ns, connection_jitter_ns(connection)));
+    sender->paced_until_ns = start_ns + min_u64((uint64_t)((double)bytes / bytes_per_ns), SECOND);
+}
+
+void window_on_acked(struct connection *connection, uint64_t bytes)
+{
+    struct sender *sender = &connection->sender;
+    const struct round_trip *round_trip = &connection->round_trip;
+    uint64_t elapsed_ns = connection_now_ns(connection) - sender->rate_since_ns;
+    sender->rate_acked_bytes += bytes;
+    if (elapsed_ns < round_trip->network.smoothed_ns)
+        return;
+    sender->wire_bytes = (uint64_t)((double)sender->rate_acked_bytes * (double)round_trip->least_ns / (double)elapsed_ns);
+    sender->rate_since_ns += elapsed_ns;
+    sender->rate_acked_bytes = 0;
+}

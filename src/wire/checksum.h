@@ -1,0 +1,18 @@
+/* Packet protection without a key: a CRC-32C trailer. UDP's own checksum is 16 bits, optional, and
+ * computed anew by devices on the way, so it misses too much. */
+#pragma once
+
+#include "base/basics.h"
+
+enum { CHECKSUM_BYTES = 4 };
+
+uint32_t crc32c(const uint8_t *bytes, size_t length);
+
+/* The same without special instructions. */
+uint32_t crc32c_portable(const uint8_t *bytes, size_t length);
+
+/* Appends the trailer to `length` bytes, and returns the new length. */
+size_t checksum_seal(uint8_t *packet, size_t length);
+
+/* `length` includes the trailer. */
+bool checksum_is_right(const uint8_t *packet, size_t length);

@@ -1,0 +1,40 @@
+/* The packets outside a connection: the four of the handshake, which share one layout, and the
+ * reset. docs/wire.md has the layouts. */
+#pragma once
+
+#include "base/address.h"
+#include "wire/packet.h"
+
+enum { PROTOCOL_VERSION = 1, COOKIE_PROOF_BYTES = 16, MAX_GREETING_BYTES = 160 };
+
+enum refusal { REFUSAL_NONE, REFUSAL_VERSION, REFUSAL_FULL, REFUSAL_OTHER_ENDPOINT };
+
+/* Shows that a caller receives at the address that it sends from, and when it last did. */
+struct cookie {
+    uint64_t issued_ns;
+    uint8_t proof[COOKIE_PROOF_BYTES];
+};
+
+struct greeting {
+    uint8_t type;
+    uint8_t version; /* the highest spoken in a hello; the one chosen in an answer */
+    uint8_t refusal;
+    uint64_t receiver_connection_id; /* 0 in a hello */
+    uint64_t sender_connection_id;
+    uint64_t wanted_endpoint_id; /* 0 for whoever listens there */
+    uint64_t echo_ns;            /* the caller's clock, which answers repeat */
+    struct cookie cookie;
+    uint32_t flight_credit_bytes;
+    uint32_t memory_credit_bytes;
+    uint16_t packet_limit_bytes;
+    uint16_t source_port;   /* as the sender knows it, to reveal a NAT */
+    struct identity sender; /* it lists hosts only if it is bound to them */
+};
+
+/* Both write a whole packet, of at most MAX_GREETING_BYTES, and return its length. */
+size_t greeting_write(uint8_t *packet, const struct greeting *greeting);
+size_t reset_write(uint8_t *packet, uint64_t connection_id);
+
+/* Both start at the packet's first byte, with the trailer cut off. */
+MUST_CHECK bool greeting_read(struct reader *reader, struct greeting *greeting);
+MUST_CHECK bool reset_read(struct reader *reader, uint64_t *connection_id);

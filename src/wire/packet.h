@@ -1,0 +1,163 @@
+/* The packets of an open connection, and the frames in them. docs/wire.md has the layouts. */
+#pragma once
+
+#include "wire/checksum.h"
+#include "wire/cursor.h"
+
+/* A packet's first byte. 0x00 and 0xfe are left for a segment-routing header in front. */
+enum packet_type {
+    PACKET_HELLO = 0x41,
+    PACKET_CHALLENGE = 0x42,
+    PACKET_WELCOME = 0x43,
+    PACKET_REFUSAL = 0x44,
+    PACKET_RESET = 0x45,
+    PACKET_FRAMES = 0x80, /* with flags in the low bits */
+};
+
+enum {
+    PACKET_URGENCY_MASK = 0x03,
+    PACKET_FLAG_BACKLOG = 0x04,
+    PACKET_FLAGS_MASK = 0x07,
+
+    PACKET_HEADER_BYTES = 16,
+    PACKET_OVERHEAD_BYTES = PACKET_HEADER_BYTES + CHECKSUM_BYTES,
+    BASE_PACKET_BYTES = 1200, /* what every path must carry */
+    MAX_PACKET_BYTES = 8972,
+    MAX_PACKETS_OUTSTANDING = 32768,
+};
+
+/* When the sender wants its acknowledgement. */
+enum urgency {
+    URGENCY_NONE, /* never */
+    URGENCY_LAZY, /* a later packet of this burst will ask */
+    URGENCY_SOON, /* it may wait a moment to ride on a reply */
+    URGENCY_NOW,
+};
+
+struct packet_header {
+    uint64_t connection_id;  /* the one that the receiver chose */
+    uint32_t number;         /* each transmission has a new one */
+    uint16_t floor_distance; /* the sender is done with all below number - floor_distance */
+    uint8_t path;
+    uint8_t urgency;
+    bool backlog; /* the sender has more to send */
+};
+
+enum frame_type {
+    FRAME_PADDING = 0x00,         /* the rest of the packet */
+    FRAME_PIECE = 0x01,           /* at offset 0 */
+    FRAME_PIECE_AT_OFFSET = 0x02,
+    FRAME_ACK = 0x03,
+    FRAME_PROBE = 0x04,
+    FRAME_CLOSE = 0x05,
+    FRAME_FIRST_SKIPPABLE = 0x80, /* these carry their length, and may be unknown */
+};
+
+enum {
+    PIECE_FRAME_BYTES = 10,
+    PIECE_OFFSET_BYTES = 6,
+    MAX_MESSAGE_HEADER_BYTES = 40,
+    MAX_UNSPLIT_BYTES = 256, /* a message this short always travels as one piece */
+
+    ACK_FRAME_BYTES = 21,
+    ACK_SAMPLE_BYTES = 8,
+    ACK_RANGE_BYTES = 6,
+    MAX_ACK_SAMPLES = 8,
+    MAX_ACK_RANGES = 176,
+};
+
+/* Some bytes of one message, with the header that tells the layer above where they go. */
+struct piece_frame {
+    uint64_t sequence; /* one number a byte, or one for an empty piece; kept by a resend */
+    uint64_t offset;
+    const uint8_t *header;
+    const uint8_t *payload;
+    size_t header_bytes;
+    size_t length;
+};
+
+struct ack_sample {
+    uint32_t number;
+    uint32_t held_ns; /* from its arrival to this acknowledgement */
+};
+
+/* Running totals that wrap, so that a lost acknowledgement loses no event. */
+struct ack_totals {
+    uint16_t marked;
+    uint16_t duplicates;
+    uint16_t socket_drops;
+};
+
+struct ack_frame {
+    uint64_t sent_ns; /* on a clock with any origin */
+    uint32_t flight_credit_bytes;
+    struct ack_totals totals;
+    uint8_t sample_count;
+    uint8_t range_count;
+    struct ack_sample samples[MAX_ACK_SAMPLES];
+    struct reader ranges; /* when read: for ack_range_read(), in ascending order */
+};
+
+struct ack_range {
+    uint32_t first;
+    uint16_t count;
+};
+
+static inline void packet_header_write(struct writer *writer, const struct packet_header *header)
+{
+    write_u8(writer, PACKET_FRAMES | header->urgency | (header->backlog ? PACKET_FLAG_BACKLOG : 0));
+    write_u8(writer, header->path);
+    write_u16(writer, header->floor_distance);
+    write_u32(writer, header->number);
+    write_u64(writer, header->connection_id);
+}
+
+static inline struct packet_header packet_header_read(struct reader *reader)
+{
+    struct packet_header header;
+    uint8_t flags = read_u8(reader);
+    header.urgency = flags & PACKET_URGENCY_MASK;
+    header.backlog = flags & PACKET_FLAG_BACKLOG;
+    header.path = read_u8(reader);
+    header.floor_distance = read_u16(reader);
+    header.number = read_u32(reader);
+    header.connection_id = read_u64(reader);
+    return header;
+}
+
+static inline size_t piece_overhead_bytes(size_t header_bytes, uint64_t offset)
+{
+    return PIECE_FRAME_BYTES + header_bytes + (offset ? PIECE_OFFSET_BYTES : 0);
+}
+
+static inline void piece_frame_write(struct writer *writer, const struct piece_frame *piece)
+{
+    write_u8(writer, piece->offset ? FRAME_PIECE_AT_OFFSET : FRAME_PIECE);
+    write_u8(writer, piece->header_bytes);
+    write_u16(writer, piece->length);
+    write_u48(writer, piece->sequence);
+    if (piece->offset)
+        write_u48(writer, piece->offset);
+    write_bytes(writer, piece->header, piece->header_bytes);
+    if (piece->length)
+        write_bytes(writer, piece->payload, piece->length);
+}
+
+/* The readers of frames start after the type byte. */
+static inline struct piece_frame piece_frame_read(struct reader *reader, uint8_t type)
+{
+    struct piece_frame piece;
+    piece.header_bytes = read_u8(reader);
+    piece.length = read_u16(reader);
+    piece.sequence = read_u48(reader);
+    piece.offset = type == FRAME_PIECE_AT_OFFSET ? read_u48(reader) : 0;
+    piece.header = read_span(reader, piece.header_bytes);
+    piece.payload = read_span(reader, piece.length);
+    return piece;
+}
+
+/* The caller goes on to write `range_count` ranges. */
+void ack_frame_write(struct writer *writer, const struct ack_frame *ack);
+MUST_CHECK bool ack_frame_read(struct reader *reader, struct ack_frame *ack);
+void ack_range_write(struct writer *writer, struct ack_range range);
+struct ack_range ack_range_read(struct reader *reader);
