@@ -1,0 +1,14 @@
+/* The fabric: no more than the parent of domains and event queues. */
+#pragma once
+
+#include <stdatomic.h>
+
+#include "provider/provider.h"
+
+struct provider_fabric {
+    struct fid_fabric handle;
+    atomic_size_t children;
+};
+
+int provider_fabric_open(struct fi_fabric_attr *attributes, struct fid_fabric **handle,
+                         void *context);

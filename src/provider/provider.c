@@ -1,0 +1,77 @@
+/* The entry point, and the translation of errors. */
+#include "provider/provider.h"
+
+#include <sleet/sleet.h>
+
+#include "provider/fabric.h"
+#include "provider/info.h"
+#include "provider/registry.h"
+
+#define NEWEST_KNOWN_API FI_VERSION(2, 0xffff)
+
+struct fi_provider provider_identity = {
+    .version = FI_VERSION(PROVIDER_VERSION_MAJOR, PROVIDER_VERSION_MINOR),
+    .name = PROVIDER_NAME,
+    .getinfo = provider_getinfo,
+    .fabric = provider_fabric_open,
+    .cleanup = provider_registry_stop_all,
+};
+
+int provider_errno(int status)
+{
+    switch ((enum sleet_status)status) {
+    case SLEET_OK:
+        return 0;
+    case SLEET_ERROR_INVALID:
+    case SLEET_ERROR_UNKNOWN_PEER:
+        return FI_EINVAL;
+    case SLEET_ERROR_NO_MEMORY:
+        return FI_ENOMEM;
+    case SLEET_ERROR_SYSTEM:
+    case SLEET_ERROR_UNDELIVERED:
+        return FI_EIO;
+    case SLEET_ERROR_ADDRESS:
+        return FI_EADDRNOTAVAIL;
+    case SLEET_ERROR_ADDRESS_IN_USE:
+        return FI_EADDRINUSE;
+    case SLEET_ERROR_AGAIN:
+        return FI_EAGAIN;
+    case SLEET_ERROR_LIMIT:
+        return FI_ENOSPC;
+    case SLEET_ERROR_NOT_FOUND:
+        return FI_ENOENT;
+    case SLEET_ERROR_TRUNCATED:
+        return FI_ETRUNC;
+    case SLEET_ERROR_CANCELED:
+        return FI_ECANCELED;
+    case SLEET_ERROR_UNREACHABLE:
+        return FI_EHOSTUNREACH;
+    case SLEET_ERROR_PEER_SILENT:
+        return FI_ETIMEDOUT;
+    case SLEET_ERROR_PEER_RESET:
+        return FI_ECONNRESET;
+    case SLEET_ERROR_PEER_CLOSED:
+        return FI_ESHUTDOWN;
+    case SLEET_ERROR_PEER_REFUSED:
+        return FI_ECONNREFUSED;
+    case SLEET_ERROR_PROTOCOL:
+        return FI_EREMOTEIO;
+    case SLEET_ERROR_FORKED:
+        return FI_EOPBADSTATE;
+    }
+    return FI_EOTHER;
+}
+
+__attribute__((visibility("default"))) struct fi_provider *fi_prov_ini(void);
+
+/* Runs in every process that uses libfabric, even one that wants another provider, so it starts
+ * nothing. */
+struct fi_provider *fi_prov_ini(void)
+{
+    /* libfabric skips a provider that is older than the API the application asks for. The part
+     * that we implement is the same from 1.17 to 2.x, so we claim the version of the running
+     * library and not that of our headers. */
+    uint32_t running = fi_version();
+    provider_identity.fi_version = running < NEWEST_KNOWN_API ? running : NEWEST_KNOWN_API;
+    return &provider_identity;
+}
