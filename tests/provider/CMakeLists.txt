@@ -1,0 +1,30 @@
+pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
+
+add_library(provider_harness STATIC harness.c)
+target_compile_definitions(provider_harness PRIVATE PROVIDER_FOLDER="$<TARGET_FILE_DIR:sleet-fi>")
+target_include_directories(provider_harness PUBLIC ${PROJECT_SOURCE_DIR}/include)
+# cmocka passes every case a state, which few need.
+target_compile_options(provider_harness PUBLIC -Wno-unused-parameter)
+target_link_libraries(provider_harness PUBLIC PkgConfig::LIBFABRIC PkgConfig::CMOCKA
+                                              Threads::Threads)
+add_dependencies(provider_harness sleet-fi)
+
+foreach(name addresses failures hints matching objects process queues transfers)
+  add_executable(provider_${name}_test ${name}_test.c)
+  target_link_libraries(provider_${name}_test PRIVATE provider_harness)
+  add_test(NAME provider_${name} COMMAND provider_${name}_test)
+  set_tests_properties(provider_${name} PROPERTIES LABELS provider TIMEOUT 120)
+endforeach()
+
+add_test(NAME provider_exports
+         COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/exports $<TARGET_FILE:sleet-fi>)
+set_tests_properties(provider_exports PROPERTIES LABELS provider)
+
+# A program that was built without a sanitizer cannot load a provider that has one.
+if(NOT SLEET_SANITIZE)
+  foreach(mode msg tagged)
+    add_test(NAME provider_pingpong_${mode}
+             COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/pingpong $<TARGET_FILE_DIR:sleet-fi> ${mode})
+    set_tests_properties(provider_pingpong_${mode} PROPERTIES LABELS provider TIMEOUT 120)
+  endforeach()
+endif()
