@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/config.h"
+#include "congestion/delay.h"
 
 /* What one acknowledgement revealed. */
 struct congestion_feedback {
@@ -15,11 +16,6 @@ struct congestion_feedback {
     uint64_t base_round_trip_ns;
     uint64_t queue_delay_ns; /* on the way out only: the median over recent samples and paths */
     bool limited;            /* the sender had more to send than this algorithm allowed */
-};
-
-struct delay_state {
-    double loss_share;
-    uint64_t marked_ns;
 };
 
 struct congestion {
