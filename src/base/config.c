@@ -69,7 +69,7 @@ static const struct option OPTIONS[] = {
     {{"timely-beta", "SLEET_TIMELY_BETA", "FRACTION", "0.8", "TIMELY's decrease factor"},
      FRACTION, AT(timely_beta), NULL, NULL},
     {{"timely-low", "SLEET_TIMELY_LOW", "TIME", "",
-      "TIMELY's T_low; by default scaled from 50us at 10gbit"},
+      "TIMELY's T_low; by default the least round trip, plus 30us at 10gbit or the jitter"},
      DURATION, AT(timely_low_ns), "100ns", "10s"},
     {{"timely-high", "SLEET_TIMELY_HIGH", "TIME", "", "TIMELY's T_high; by default 10 x T_low"},
      DURATION, AT(timely_high_ns), "100ns", "100s"},

@@ -2,8 +2,8 @@
 
 static const struct congestion_algorithm *const ALGORITHMS[] = {
     [CONGESTION_DELAY] = &CONGESTION_ALGORITHM_DELAY,
-    [CONGESTION_DCQCN] = &CONGESTION_ALGORITHM_DELAY,
-    [CONGESTION_TIMELY] = &CONGESTION_ALGORITHM_DELAY,
+    [CONGESTION_DCQCN] = &CONGESTION_ALGORITHM_DCQCN,
+    [CONGESTION_TIMELY] = &CONGESTION_ALGORITHM_TIMELY,
 };
 
 void congestion_start(struct congestion *congestion, const struct config *config,

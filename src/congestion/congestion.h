@@ -3,7 +3,9 @@
 #pragma once
 
 #include "base/config.h"
+#include "congestion/dcqcn.h"
 #include "congestion/delay.h"
+#include "congestion/timely.h"
 
 /* What one acknowledgement revealed. */
 struct congestion_feedback {
@@ -26,6 +28,8 @@ struct congestion {
     double rate_bytes_per_second; /* 0 to pace by the window alone */
     union {
         struct delay_state delay;
+        struct dcqcn_state dcqcn;
+        struct timely_state timely;
     };
 };
 
@@ -36,7 +40,9 @@ struct congestion_algorithm {
 };
 
 extern const struct congestion_algorithm CONGESTION_ALGORITHM_DELAY;
+extern const struct congestion_algorithm CONGESTION_ALGORITHM_DCQCN;
+extern const struct congestion_algorithm CONGESTION_ALGORITHM_TIMELY;
 
-/* `config` names the algorithm, and must outlive it. */
+/* `config` names the algorithm and the link's rate, and must outlive it. */
 void congestion_start(struct congestion *congestion, const struct config *config,
                       uint64_t packet_bytes, uint64_t now_ns);
