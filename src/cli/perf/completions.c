@@ -2,7 +2,7 @@
 
 #include <sched.h>
 
-#include "cli/clock.h"
+#include "io/clock.h"
 
 #define POLL_NS MILLISECOND
 /* Past this, the process that we are waiting for may be waiting for our core. */

@@ -18,7 +18,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "cli/clock.h"
+#include "io/clock.h"
 
 #define PERF_DEFAULT_PORT "7533"
 #define PERF_ALIVE_INTERVAL_NS (250 * MILLISECOND)
