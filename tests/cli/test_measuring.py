@@ -68,7 +68,7 @@ class MeasuringTest(LoopbackTest):
             self.skipTest("loopback has no IPv6 address")
         server = self.server(listen="[::1]:0")
         self.assertRegex(server.address, r"^\[::1\]:[1-9]\d*$")
-        self.assertEqual(self.assert_serves(server)["server"], server.address)
+        self.assertEqual(self.assert_serves(server, "--interface=::1")["server"], server.address)
 
     def test_interrupted_client_still_reports(self) -> None:
         server = self.server()

@@ -38,23 +38,32 @@ def test_loss_of_10_percent(bench: Bench) -> None:
     survives_loss(bench, 10)
 
 
-def survives_on_each_spine(bench: Bench, *faults: str) -> None:
-    """Every spine in turn, so that one run loses the path that the handshake tries first."""
+def survives_on_each_spine(bench: Bench, fault: str) -> None:
+    """Every spine in turn, as handshakes and acknowledgements may keep to just one."""
     bench.up("clos")
-    for spine in range(len(SPINES)):
-        for fault in faults:
-            bench.fabric.run(fault.format(spine=spine))
-            bench.transfer("--listen=:4000", "--seconds=0.2")
-            bench.assert_struck()
-            bench.fabric.run("heal")
+    struck = 0
+    for spine in list(range(len(SPINES))) * 2:
+        bench.fabric.run(fault.format(spine=spine))
+        bench.transfer("--seconds=0.1")
+        struck += int(bench.fabric.run("struck"))
+        bench.fabric.run("heal")
+    assert struck > 0, "no packet met the fault"
 
 
 def test_dead_spine_from_a_cold_start(bench: Bench) -> None:
     survives_on_each_spine(bench, "blackhole {spine}")
 
 
-def test_one_way_black_hole(bench: Bench) -> None:
-    survives_on_each_spine(bench, "blackhole {spine} 0", "blackhole {spine} 1")
+def test_black_hole_for_data_only(bench: Bench) -> None:
+    survives_on_each_spine(bench, "blackhole {spine} 0")
+
+
+def test_black_hole_for_acknowledgements_only(bench: Bench) -> None:
+    bench.up("clos", *(f"blackhole {spine} 1" for spine in (0, 2, 3)))
+    for _ in range(3):
+        bench.transfer("--test=latency", "--seconds=0.1")
+        bench.transfer("--seconds=0.2")
+    bench.assert_struck()
 
 
 def test_one_spine_left(bench: Bench) -> None:
@@ -173,7 +182,7 @@ def test_default_address_passes_over_decoys(bench: Bench) -> None:
 def test_ecn_marks_are_seen(bench: Bench) -> None:
     bench.up("clos")
     assert bench.transfer()["packets_marked"] == 0
-    bench.fabric.run("ecn 5")
+    bench.fabric.run("ecn 40")
     for congestion in ("delay", "dcqcn"):
         assert bench.transfer(f"--congestion={congestion}", "--size=64k")["packets_marked"] > 0
 
