@@ -52,6 +52,7 @@ struct sleet_endpoint {
     bool ipv4_only;
     _Atomic uint64_t attended_ns; /* when the application last read the sockets; NEVER in a wait */
     uint64_t traffic_ns;          /* when a packet last came or went */
+    uint64_t found_empty_ns;
     uint64_t side_check_due_ns;
     uint64_t side_busy_until_ns;
     uint64_t timers_put_off_since_ns;
@@ -91,7 +92,8 @@ uint64_t progress_due_ns(const sleet_endpoint *endpoint);
 
 /* Without the lock: sleeps until `until_ns`, or until `descriptor` or, if asked, a socket is ready.
  * `descriptor` may be -1. */
-void progress_sleep(const sleet_endpoint *endpoint, int descriptor, bool on_sockets, uint64_t until_ns);
+void progress_sleep(const sleet_endpoint *endpoint, int descriptor, bool on_sockets,
+                    uint64_t until_ns);
 
 /* ---- helper.c ---- */
 

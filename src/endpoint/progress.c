@@ -13,7 +13,11 @@ static const uint64_t SIDE_BUSY_NS = 2 * MILLISECOND;
 /* A flood that never lets the socket empty must not stop the timers. */
 static const uint64_t LONGEST_TIMER_DELAY_NS = MILLISECOND;
 
+/* A socket that was empty this recently can hardly hold more than one datagram. */
+static const uint64_t SPINNING_NS = 5 * MICROSECOND;
+
 struct reading {
+    bool expect_one;
     bool any;
     bool more;
 };
@@ -22,7 +26,7 @@ static void read_socket(sleet_endpoint *endpoint, uint8_t socket, struct reading
 {
     struct transport *transport = &endpoint->engine.transport;
     struct udp_batch batch;
-    udp_receive(&endpoint->udp, socket, &batch);
+    udp_receive(&endpoint->udp, socket, reading->expect_one, &batch);
     if (!batch.count)
         return;
     engine_set_time(&endpoint->engine, batch.now_ns);
@@ -38,11 +42,12 @@ static void read_socket(sleet_endpoint *endpoint, uint8_t socket, struct reading
 static void read_side_sockets(sleet_endpoint *endpoint, struct reading *reading)
 {
     uint64_t now_ns = endpoint->engine.transport.now_ns;
-    FOR_EACH_BIT(socket, udp_ready_side_sockets(&endpoint->udp)) {
+    FOR_EACH_BIT (socket, udp_ready_side_sockets(&endpoint->udp)) {
         read_socket(endpoint, (uint8_t)socket, reading);
         endpoint->side_busy_until_ns = now_ns + SIDE_BUSY_NS;
     }
-    endpoint->side_check_due_ns = now_ns < endpoint->side_busy_until_ns ? 0 : now_ns + SIDE_CHECK_INTERVAL_NS;
+    endpoint->side_check_due_ns =
+        now_ns < endpoint->side_busy_until_ns ? 0 : now_ns + SIDE_CHECK_INTERVAL_NS;
 }
 
 /* What a timer is waiting for may be in the socket, so it runs only once the socket is empty. */
@@ -51,7 +56,8 @@ static void run_timers(sleet_endpoint *endpoint, bool socket_has_more)
     struct transport *transport = &endpoint->engine.transport;
     if (!endpoint->timers_put_off_since_ns)
         endpoint->timers_put_off_since_ns = transport->now_ns;
-    if (socket_has_more && transport->now_ns - endpoint->timers_put_off_since_ns < LONGEST_TIMER_DELAY_NS)
+    if (socket_has_more &&
+        transport->now_ns - endpoint->timers_put_off_since_ns < LONGEST_TIMER_DELAY_NS)
         return;
     endpoint->timers_put_off_since_ns = 0;
     transport_run_timers(transport);
@@ -62,12 +68,14 @@ bool progress_round(sleet_endpoint *endpoint)
     const struct transport *transport = &endpoint->engine.transport;
     if (endpoint->packing.holding)
         progress_flush(endpoint);
-    struct reading reading = {0};
+    struct reading reading = {.expect_one =
+                                  transport->now_ns - endpoint->found_empty_ns < SPINNING_NS};
     bool timer_is_due = transport_deadline_ns(transport) <= transport->now_ns;
     for (uint8_t socket = 0; socket < endpoint->udp.listening_count; socket++)
         read_socket(endpoint, socket, &reading);
     if (transport->now_ns >= endpoint->side_check_due_ns)
         read_side_sockets(endpoint, &reading);
+    endpoint->found_empty_ns = reading.any ? 0 : transport->now_ns;
     if (timer_is_due)
         run_timers(endpoint, reading.more);
     progress_flush(endpoint);
@@ -79,7 +87,8 @@ void progress_attend(sleet_endpoint *endpoint)
     /* Left there, the helper would be woken by every packet only to find it gone. */
     if (progress_round(endpoint) && endpoint->helper.watches_sockets)
         helper_wake(endpoint);
-    atomic_store_explicit(&endpoint->attended_ns, endpoint->readiness.waiters ? NEVER : endpoint->engine.transport.now_ns,
+    atomic_store_explicit(&endpoint->attended_ns,
+                          endpoint->readiness.waiters ? NEVER : endpoint->engine.transport.now_ns,
                           memory_order_relaxed);
 }
 
@@ -107,7 +116,8 @@ void progress_flush(sleet_endpoint *endpoint)
 {
     endpoint->packing.holding = false;
     engine_settle(&endpoint->engine);
-    for (size_t sent = 0; sent < MOST_FLUSH_BYTES && transport_has_output(&endpoint->engine.transport);)
+    for (size_t sent = 0;
+         sent < MOST_FLUSH_BYTES && transport_has_output(&endpoint->engine.transport);)
         sent += send_batch(endpoint);
 }
 
@@ -117,12 +127,15 @@ uint64_t progress_due_ns(const sleet_endpoint *endpoint)
     return transport_has_output(transport) ? transport->now_ns : transport_deadline_ns(transport);
 }
 
-void progress_sleep(const sleet_endpoint *endpoint, int descriptor, bool on_sockets, uint64_t until_ns)
+void progress_sleep(const sleet_endpoint *endpoint, int descriptor, bool on_sockets,
+                    uint64_t until_ns)
 {
     /* An epoll set would make the kernel do work for each packet even while nobody sleeps. */
-    struct pollfd watched[2 + MAX_HOSTS] = {{descriptor, POLLIN, 0}, {endpoint->udp.side_epoll, POLLIN, 0}};
+    struct pollfd watched[2 + MAX_HOSTS] = {{descriptor, POLLIN, 0},
+                                            {endpoint->udp.side_epoll, POLLIN, 0}};
     for (uint8_t socket = 0; socket < endpoint->udp.listening_count; socket++)
         watched[2 + socket] = (struct pollfd){endpoint->udp.sockets[socket].descriptor, POLLIN, 0};
     struct timespec timeout = timespec_from_ns(excess(until_ns, monotonic_ns()));
-    ppoll(watched, on_sockets ? 2U + endpoint->udp.listening_count : 1, until_ns == NEVER ? NULL : &timeout, NULL);
+    ppoll(watched, on_sockets ? 2U + endpoint->udp.listening_count : 1,
+          until_ns == NEVER ? NULL : &timeout, NULL);
 }

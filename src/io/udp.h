@@ -13,14 +13,27 @@ enum {
     UDP_RECEIVE_BATCH = 32,
     UDP_RECEIVE_BUFFER_BYTES = 65536 + 64, /* the odd size spreads the buffers over cache sets */
     UDP_CONTROL_BYTES = 160,
+    UDP_SHORTCUTS = 4,
 };
 
 struct udp_socket {
     int descriptor;
     int family;
-    uint32_t drops; /* the kernel's running total */
-    bool segments;  /* GSO works */
+    uint32_t drops;  /* the kernel's running total */
+    bool segments;   /* GSO works */
+    uint8_t repeats; /* lone packets in a row to `last_destination` */
+    struct address last_destination;
 };
+
+struct udp_shortcut {
+    struct udp_socket socket;
+    struct address destination;
+    uint8_t twin_of;
+    bool open;
+    bool used;
+};
+
+_Static_assert(MAX_SOCKETS + UDP_SHORTCUTS <= 64, "a mask has a bit for each");
 
 struct udp_receive_slot {
     union socket_address source;
@@ -33,7 +46,12 @@ struct udp {
     uint8_t socket_count;
     uint8_t listening_count;
     int side_epoll; /* readable when a side socket is */
+    struct udp_shortcut shortcuts[UDP_SHORTCUTS];
+    size_t next_shortcut;
+    uint64_t socket_buffer_bytes;
+    bool offload;
     unsigned batch_limit;
+    unsigned bare_reads_left;
     uint8_t *buffers;
     struct udp_receive_slot slots[UDP_RECEIVE_BATCH];
     struct mmsghdr messages[UDP_RECEIVE_BATCH];
@@ -53,10 +71,21 @@ int udp_open(struct udp *udp, const struct config *config, struct placement *pla
              struct sleet_error *error);
 void udp_close(struct udp *udp);
 
-void udp_receive(struct udp *udp, uint8_t socket, struct udp_batch *batch);
+/* `expect_one` is for a caller that has only just found the socket empty: it is quicker, and reads
+ * one datagram at most. */
+void udp_receive(struct udp *udp, uint8_t socket, bool expect_one, struct udp_batch *batch);
 
-/* A bit for each side socket that has something. */
+/* A bit for each side socket that has something, to pass to udp_receive(). */
 uint64_t udp_ready_side_sockets(const struct udp *udp);
 
 /* What the kernel refuses is counted, and recovered like any other loss. */
 void udp_send(struct udp *udp, const struct burst *bursts, size_t count, struct counters *counters);
+
+/* ---- Within the driver ---- */
+
+/* False, with errno set, if the kernel refuses. */
+bool udp_socket_create(const struct udp *udp, struct udp_socket *created, int family);
+
+/* Sends a lone packet by a shortcut, if it has one. */
+bool udp_shortcut_send(struct udp *udp, const struct burst *burst);
+void udp_shortcut_close(struct udp_shortcut *shortcut);

@@ -19,11 +19,11 @@ static bool set_option(int descriptor, int level, int name, uint64_t value)
 }
 
 /* Each of these only makes things better, so a kernel may refuse any. */
-static void tune(struct udp_socket *socket, const struct config *config)
+static void tune(const struct udp *udp, struct udp_socket *socket)
 {
     int descriptor = socket->descriptor;
-    set_option(descriptor, SOL_SOCKET, SO_RCVBUF, config->socket_buffer_bytes);
-    set_option(descriptor, SOL_SOCKET, SO_SNDBUF, config->socket_buffer_bytes);
+    set_option(descriptor, SOL_SOCKET, SO_RCVBUF, udp->socket_buffer_bytes);
+    set_option(descriptor, SOL_SOCKET, SO_SNDBUF, udp->socket_buffer_bytes);
     set_option(descriptor, SOL_SOCKET, SO_RXQ_OVFL, 1);
     set_option(descriptor, SOL_SOCKET, SO_TIMESTAMPNS, 1);
     /* Never fragment, and ignore what ICMP claims. An IPv6 socket may carry IPv4 too. */
@@ -37,10 +37,19 @@ static void tune(struct udp_socket *socket, const struct config *config)
         set_option(descriptor, IPPROTO_IPV6, IPV6_TCLASS, IPTOS_ECN_ECT0);
         set_option(descriptor, IPPROTO_IPV6, IPV6_RECVTCLASS, 1);
     }
-    if (config->offload) {
+    if (udp->offload) {
         socket->segments = set_option(descriptor, SOL_UDP, UDP_SEGMENT, 0);
         set_option(descriptor, SOL_UDP, UDP_GRO, 1);
     }
+}
+
+bool udp_socket_create(const struct udp *udp, struct udp_socket *created, int family)
+{
+    *created = (struct udp_socket){.family = family};
+    created->descriptor = socket(family, SOCK_DGRAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+    if (created->descriptor >= 0)
+        tune(udp, created);
+    return created->descriptor >= 0;
 }
 
 static int bind_failure(const struct address *address, struct sleet_error *error)
@@ -49,30 +58,34 @@ static int bind_failure(const struct address *address, struct sleet_error *error
     char text[ADDRESS_TEXT_BYTES];
     address_format(address, text);
     if (cause == EADDRINUSE)
-        return error_set(error, SLEET_ERROR_ADDRESS_IN_USE, "cannot listen on %s: the port is in use; stop what has it, or choose another", text);
+        return error_set(
+            error, SLEET_ERROR_ADDRESS_IN_USE,
+            "cannot listen on %s: the port is in use; stop what has it, or choose another", text);
     return error_set(error, SLEET_ERROR_ADDRESS, "cannot listen on %s: %s", text,
-                     cause == EADDRNOTAVAIL ? "this host does not have that address" : strerror(cause));
+                     cause == EADDRNOTAVAIL ? "this host does not have that address"
+                                            : strerror(cause));
 }
 
 /* Leaves the port that it got in `address`. */
-static int open_socket(struct udp *udp, const struct config *config, struct address *address,
-                       struct sleet_error *error)
+static int open_socket(struct udp *udp, struct address *address, struct sleet_error *error)
 {
     struct udp_socket *opened = &udp->sockets[udp->socket_count];
-    *opened = (struct udp_socket){.family = host_is_ipv4(&address->host) ? AF_INET : AF_INET6};
-    opened->descriptor = socket(opened->family, SOCK_DGRAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
-    if (opened->descriptor < 0)
-        return error_set(error, SLEET_ERROR_SYSTEM, "cannot open a UDP socket: %s", strerror(errno));
+    if (!udp_socket_create(udp, opened, host_is_ipv4(&address->host) ? AF_INET : AF_INET6))
+        return error_set(error, SLEET_ERROR_SYSTEM, "cannot open a UDP socket: %s",
+                         strerror(errno));
     uint8_t index = udp->socket_count++;
-    tune(opened, config);
+
     union socket_address local;
     socklen_t size = socket_address_from(&local, opened->family, address);
-    if (bind(opened->descriptor, &local.any, size) != 0 || getsockname(opened->descriptor, &local.any, &size) != 0)
+    if (bind(opened->descriptor, &local.any, size) != 0 ||
+        getsockname(opened->descriptor, &local.any, &size) != 0)
         return bind_failure(address, error);
     address->port = socket_address_read(&local.any).port;
     if (index >= udp->listening_count &&
-        epoll_ctl(udp->side_epoll, EPOLL_CTL_ADD, opened->descriptor, &(struct epoll_event){EPOLLIN, {.u32 = index}}) != 0)
-        return error_set(error, SLEET_ERROR_SYSTEM, "cannot watch a UDP socket: %s", strerror(errno));
+        epoll_ctl(udp->side_epoll, EPOLL_CTL_ADD, opened->descriptor,
+                  &(struct epoll_event){EPOLLIN, {.u32 = index}}) != 0)
+        return error_set(error, SLEET_ERROR_SYSTEM, "cannot watch a UDP socket: %s",
+                         strerror(errno));
     return SLEET_OK;
 }
 
@@ -86,14 +99,16 @@ static int open_sockets(struct udp *udp, const struct config *config, struct pla
                         struct sleet_error *error)
 {
     struct local_setup *local = &placement->local;
-    struct host everywhere = placement->ipv4_only ? host_from_ipv4(&(struct in_addr){INADDR_ANY}) : (struct host){{0}};
+    struct host everywhere =
+        placement->ipv4_only ? host_from_ipv4(&(struct in_addr){INADDR_ANY}) : (struct host){{0}};
     udp->listening_count = local->identity.host_count;
     local->socket_count = (uint8_t)max_u64(config->paths, udp->listening_count);
     for (uint8_t index = 0; index < local->socket_count; index++) {
-        struct address address = {local->bound ? local->identity.hosts[index % udp->listening_count] : everywhere, 0};
+        struct address address = {
+            local->bound ? local->identity.hosts[index % udp->listening_count] : everywhere, 0};
         if (index < udp->listening_count)
             address.port = index ? local->socket_ports[0] : local->identity.port;
-        int status = open_socket(udp, config, &address, error);
+        int status = open_socket(udp, &address, error);
         if (status != SLEET_OK) {
             close_sockets(udp);
             return status;
@@ -117,23 +132,30 @@ static bool kernel_has_ipv6(void)
 static uint64_t receive_room_bytes(const struct udp *udp)
 {
     int bytes = 0;
-    getsockopt(udp->sockets[0].descriptor, SOL_SOCKET, SO_RCVBUF, &bytes, &(socklen_t){sizeof bytes});
+    getsockopt(udp->sockets[0].descriptor, SOL_SOCKET, SO_RCVBUF, &bytes,
+               &(socklen_t){sizeof bytes});
     return min_u64((uint64_t)bytes * 5 / 8, MOST_RECEIVE_ROOM_BYTES);
 }
 
 int udp_open(struct udp *udp, const struct config *config, struct placement *placement,
              struct sleet_error *error)
 {
-    *udp = (struct udp){.batch_limit = UDP_RECEIVE_BATCH};
+    *udp = (struct udp){.socket_buffer_bytes = config->socket_buffer_bytes,
+                        .offload = config->offload,
+                        .batch_limit = UDP_RECEIVE_BATCH};
     udp->side_epoll = epoll_create1(EPOLL_CLOEXEC);
     if (udp->side_epoll < 0)
-        return error_set(error, SLEET_ERROR_SYSTEM, "cannot create an epoll set: %s", strerror(errno));
+        return error_set(error, SLEET_ERROR_SYSTEM, "cannot create an epoll set: %s",
+                         strerror(errno));
     placement->ipv4_only = placement->ipv4_only || !kernel_has_ipv6();
     int status = open_sockets(udp, config, placement, error);
     /* The free port that the first interface got may be taken on another. */
-    for (int tries = 0; tries < 16 && status == SLEET_ERROR_ADDRESS_IN_USE && !placement->local.identity.port; tries++)
+    for (int tries = 0;
+         tries < 16 && status == SLEET_ERROR_ADDRESS_IN_USE && !placement->local.identity.port;
+         tries++)
         status = open_sockets(udp, config, placement, error);
-    if (status == SLEET_OK && !(udp->buffers = malloc((size_t)UDP_RECEIVE_BATCH * UDP_RECEIVE_BUFFER_BYTES)))
+    if (status == SLEET_OK &&
+        !(udp->buffers = malloc((size_t)UDP_RECEIVE_BATCH * UDP_RECEIVE_BUFFER_BYTES)))
         status = error_set(error, SLEET_ERROR_NO_MEMORY, "out of memory");
     if (status != SLEET_OK) {
         udp_close(udp);
@@ -141,9 +163,15 @@ int udp_open(struct udp *udp, const struct config *config, struct placement *pla
     }
     for (size_t index = 0; index < UDP_RECEIVE_BATCH; index++) {
         struct udp_receive_slot *slot = &udp->slots[index];
-        slot->buffer = (struct iovec){udp->buffers + index * UDP_RECEIVE_BUFFER_BYTES, UDP_RECEIVE_BUFFER_BYTES};
-        udp->messages[index].msg_hdr = (struct msghdr){&slot->source, sizeof slot->source, &slot->buffer, 1,
-                                                       slot->control, sizeof slot->control, 0};
+        slot->buffer = (struct iovec){udp->buffers + index * UDP_RECEIVE_BUFFER_BYTES,
+                                      UDP_RECEIVE_BUFFER_BYTES};
+        udp->messages[index].msg_hdr = (struct msghdr){&slot->source,
+                                                       sizeof slot->source,
+                                                       &slot->buffer,
+                                                       1,
+                                                       slot->control,
+                                                       sizeof slot->control,
+                                                       0};
     }
     placement->local.receive_room_bytes = receive_room_bytes(udp);
     return SLEET_OK;
@@ -152,6 +180,8 @@ int udp_open(struct udp *udp, const struct config *config, struct placement *pla
 void udp_close(struct udp *udp)
 {
     close_sockets(udp);
+    for (size_t index = 0; index < UDP_SHORTCUTS; index++)
+        udp_shortcut_close(&udp->shortcuts[index]);
     close(udp->side_epoll);
     free(udp->buffers);
 }

@@ -9,6 +9,10 @@
 /* A batch of about this size is still in the cache when it is checked and copied into place. */
 enum { BATCH_BYTES = 128 * 1024 };
 
+/* After a small packet with no ECN mark, this many more may be read bare before one is looked at.
+ */
+enum { SMALL_BYTES = 512, BARE_READS = 15 };
+
 static int control_int(const struct cmsghdr *control)
 {
     int value;
@@ -20,7 +24,8 @@ static int control_int(const struct cmsghdr *control)
 static void read_control(struct msghdr *message, struct udp_socket *socket, uint64_t wall_ns,
                          struct arrival *arrival, struct udp_batch *batch)
 {
-    for (struct cmsghdr *control = CMSG_FIRSTHDR(message); control; control = CMSG_NXTHDR(message, control)) {
+    for (struct cmsghdr *control = CMSG_FIRSTHDR(message); control;
+         control = CMSG_NXTHDR(message, control)) {
         int level = control->cmsg_level;
         int type = control->cmsg_type;
         if (level == SOL_SOCKET && type == SCM_TIMESTAMPNS) {
@@ -41,11 +46,52 @@ static void read_control(struct msghdr *message, struct udp_socket *socket, uint
     }
 }
 
-void udp_receive(struct udp *udp, uint8_t socket, struct udp_batch *batch)
+static size_t read_datagrams(struct udp *udp, int descriptor, unsigned limit)
 {
-    int count = recvmmsg(udp->sockets[socket].descriptor, udp->messages, udp->batch_limit, MSG_DONTWAIT, NULL);
-    batch->count = count > 0 ? (size_t)count : 0;
-    batch->full = batch->count == udp->batch_limit;
+    if (limit > 1) {
+        int count = recvmmsg(descriptor, udp->messages, limit, MSG_DONTWAIT, NULL);
+        return count > 0 ? (size_t)count : 0;
+    }
+    ssize_t length = recvmsg(descriptor, &udp->messages[0].msg_hdr, MSG_DONTWAIT);
+    udp->messages[0].msg_len = (unsigned)length;
+    return length >= 0;
+}
+
+/* The kernel's notes on a packet cost a tenth of its latency, and a small packet that is read the
+ * moment it comes can do without: it arrived now, and the count of drops is a running one. */
+static void read_bare(struct udp *udp, int descriptor, uint8_t socket, struct udp_batch *batch)
+{
+    struct udp_receive_slot *slot = &udp->slots[0];
+    ssize_t length = recvfrom(descriptor, slot->buffer.iov_base, slot->buffer.iov_len, MSG_DONTWAIT,
+                              &slot->source.any, &(socklen_t){sizeof slot->source});
+    batch->count = length >= 0;
+    batch->full = batch->count;
+    batch->drops = 0;
+    if (!batch->count)
+        return;
+    batch->now_ns = monotonic_ns();
+    batch->arrivals[0] = (struct arrival){
+        .bytes = slot->buffer.iov_base,
+        .length = (size_t)length,
+        .arrived_ns = batch->now_ns,
+        .source = socket_address_read(&slot->source.any),
+        .socket = socket,
+    };
+    udp->bare_reads_left = length <= SMALL_BYTES ? udp->bare_reads_left - 1 : 0;
+}
+
+void udp_receive(struct udp *udp, uint8_t socket, bool expect_one, struct udp_batch *batch)
+{
+    struct udp_shortcut *shortcut =
+        socket >= MAX_SOCKETS ? &udp->shortcuts[socket - MAX_SOCKETS] : NULL;
+    struct udp_socket *from = shortcut ? &shortcut->socket : &udp->sockets[socket];
+    if (expect_one && !shortcut && udp->bare_reads_left) {
+        read_bare(udp, from->descriptor, socket, batch);
+        return;
+    }
+    unsigned limit = expect_one ? 1 : udp->batch_limit;
+    batch->count = read_datagrams(udp, from->descriptor, limit);
+    batch->full = batch->count == limit;
     batch->drops = 0;
     if (!batch->count)
         return;
@@ -62,20 +108,23 @@ void udp_receive(struct udp *udp, uint8_t socket, struct udp_batch *batch)
             .packet_bytes = message->msg_len,
             .arrived_ns = batch->now_ns,
             .source = socket_address_read(&slot->source.any),
-            .socket = socket,
+            .socket = shortcut ? shortcut->twin_of : socket,
         };
-        read_control(&message->msg_hdr, &udp->sockets[socket], wall_ns, &batch->arrivals[index], batch);
+        read_control(&message->msg_hdr, from, wall_ns, &batch->arrivals[index], batch);
         message->msg_hdr.msg_namelen = sizeof slot->source;
         message->msg_hdr.msg_controllen = sizeof slot->control;
         bytes += message->msg_len;
+        bool plain = message->msg_len <= SMALL_BYTES && !batch->arrivals[index].marked;
+        udp->bare_reads_left = plain ? BARE_READS : 0;
     }
-    udp->batch_limit = (unsigned)clamp_u64(BATCH_BYTES * batch->count / (bytes + 1), 2, UDP_RECEIVE_BATCH);
+    udp->batch_limit =
+        (unsigned)clamp_u64(BATCH_BYTES * batch->count / (bytes + 1), 2, UDP_RECEIVE_BATCH);
 }
 
 uint64_t udp_ready_side_sockets(const struct udp *udp)
 {
-    struct epoll_event events[MAX_SOCKETS];
-    int count = epoll_wait(udp->side_epoll, events, MAX_SOCKETS, 0);
+    struct epoll_event events[MAX_SOCKETS + UDP_SHORTCUTS];
+    int count = epoll_wait(udp->side_epoll, events, (int)ARRAY_LENGTH(events), 0);
     uint64_t ready = 0;
     for (int index = 0; index < count; index++)
         ready |= bit(events[index].data.u32);

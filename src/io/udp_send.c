@@ -19,7 +19,8 @@ static unsigned flush(struct outbox *outbox)
     unsigned taken = 0;
     int descriptor = outbox->socket->descriptor;
     if (outbox->count == 1) {
-        /* The simplest call is the quickest, and a lone packet is the one that someone waits for. */
+        /* The simplest call is the quickest, and a lone packet is the one that someone waits for.
+         */
         const struct msghdr *only = &outbox->messages[0].msg_hdr;
         taken = sendto(descriptor, only->msg_iov->iov_base, only->msg_iov->iov_len, 0,
                        &outbox->destinations[0].any, only->msg_namelen) >= 0;
@@ -41,10 +42,12 @@ static void add_packets(struct outbox *outbox, const struct burst *burst)
         if (outbox->count == MAX_BURST_PACKETS)
             flush(outbox);
         unsigned index = outbox->count++;
-        outbox->buffers[index] = (struct iovec){burst->bytes + offset, min_u64(burst->packet_bytes, burst->length - offset)};
+        outbox->buffers[index] = (struct iovec){
+            burst->bytes + offset, min_u64(burst->packet_bytes, burst->length - offset)};
         outbox->messages[index].msg_hdr = (struct msghdr){
             .msg_name = &outbox->destinations[index],
-            .msg_namelen = socket_address_from(&outbox->destinations[index], outbox->socket->family, &burst->destination),
+            .msg_namelen = socket_address_from(&outbox->destinations[index], outbox->socket->family,
+                                               &burst->destination),
             .msg_iov = &outbox->buffers[index],
             .msg_iovlen = 1,
         };
@@ -97,6 +100,8 @@ static bool can_address(const struct udp_socket *socket, const struct burst *bur
 
 void udp_send(struct udp *udp, const struct burst *bursts, size_t count, struct counters *counters)
 {
+    if (count == 1 && bursts->length <= bursts->packet_bytes && udp_shortcut_send(udp, bursts))
+        return;
     struct outbox outbox;
     outbox.socket = &udp->sockets[bursts->socket];
     outbox.counters = counters;

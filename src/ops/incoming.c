@@ -10,7 +10,8 @@ static uint64_t key_of(const struct incoming *incoming)
 }
 
 /* Bytes past the end of the buffer are the truncated ones. */
-static void place(const struct receive *receive, uint64_t offset, const uint8_t *bytes, uint64_t length)
+static void place(const struct receive *receive, uint64_t offset, const uint8_t *bytes,
+                  uint64_t length)
 {
     length = min_u64(length, excess(receive->capacity, offset));
     if (length)
@@ -39,7 +40,8 @@ static void drop_staging(struct incoming *incoming)
 
 static void unindex(struct incoming *incoming)
 {
-    map_remove(&incoming->peer->incoming, &incoming->peer->engine->pool, key_of(incoming), incoming);
+    map_remove(&incoming->peer->incoming, &incoming->peer->engine->pool, key_of(incoming),
+               incoming);
 }
 
 void incoming_free(struct incoming *incoming)
@@ -93,7 +95,8 @@ static void pull(struct incoming *incoming)
     };
     incoming->body_wanted = excess(request.length, incoming->header.eager_bytes);
     incoming->pulling = true;
-    contact_send(&incoming->peer->contact, compose(&incoming->pull, PURPOSE_PULL, &request, NULL, 0), PRIORITY_URGENT);
+    contact_send(&incoming->peer->contact,
+                 compose(&incoming->pull, PURPOSE_PULL, &request, NULL, 0), PRIORITY_URGENT);
 }
 
 void incoming_attach(struct incoming *incoming, struct receive *receive)
@@ -141,7 +144,8 @@ static void offer(struct incoming *incoming, struct receive *receive)
 static void pass_turn(struct peer *peer)
 {
     for (;;) {
-        struct incoming *next = map_get(&peer->incoming, message_key(++peer->next_to_match, MESSAGE_ORDERED));
+        struct incoming *next =
+            map_get(&peer->incoming, message_key(++peer->next_to_match, MESSAGE_ORDERED));
         if (!next)
             return;
         offer(next, match_find_receive(peer, &next->header));
@@ -158,7 +162,8 @@ static struct incoming *create(struct peer *peer, const struct message_header *h
     *incoming = (struct incoming){.peer = peer, .header = *header};
     staged = staged && header->eager_bytes;
     incoming->staging = staged ? pool_take(pool, header->eager_bytes) : NULL;
-    if ((staged && !incoming->staging) || (indexed && !map_put(&peer->incoming, pool, key_of(incoming), incoming))) {
+    if ((staged && !incoming->staging) ||
+        (indexed && !map_put(&peer->incoming, pool, key_of(incoming), incoming))) {
         drop_staging(incoming);
         pool_give(pool, incoming, sizeof *incoming);
         return NULL;
@@ -173,7 +178,8 @@ static void store_eager(struct incoming *incoming, const struct receive *receive
     if (!piece->length)
         return;
     /* A peer that sends one part twice and another never must not expose old memory. */
-    if (incoming->staging && !incoming->eager_received && piece->length < incoming->header.eager_bytes)
+    if (incoming->staging && !incoming->eager_received &&
+        piece->length < incoming->header.eager_bytes)
         memset(incoming->staging, 0, incoming->header.eager_bytes);
     if (incoming->staging)
         memcpy(incoming->staging + piece->offset, piece->payload, piece->length);
@@ -197,12 +203,14 @@ static enum verdict accept_first_piece(struct peer *peer, const struct message_h
                                        const struct piece_frame *piece)
 {
     bool ordered = header->flags & MESSAGE_ORDERED;
-    int64_t lead = ordered ? (int64_t)(expand_number(header->number, 48, peer->next_to_match) - peer->next_to_match) : 0;
+    int64_t lead = ordered ? (int64_t)(expand_number(header->number, 48, peer->next_to_match) -
+                                       peer->next_to_match)
+                           : 0;
     /* An announcement may come after the message that it announces. */
     if (lead < 0)
         return piece->length ? VERDICT_MALFORMED : VERDICT_TAKEN;
-    if (header->eager_bytes > SLEET_MAX_EAGER_BYTES || (header->flags & MESSAGE_CHANNEL_MASK) >= SLEET_CHANNELS ||
-        !credit_covers(peer, header))
+    if (header->eager_bytes > SLEET_MAX_EAGER_BYTES ||
+        (header->flags & MESSAGE_CHANNEL_MASK) >= SLEET_CHANNELS || !credit_covers(peer, header))
         return VERDICT_MALFORMED;
 
     bool whole = piece->length == header->length;
@@ -225,7 +233,8 @@ static enum verdict accept_first_piece(struct peer *peer, const struct message_h
 enum verdict incoming_on_tagged(struct peer *peer, const struct message_header *header,
                                 const struct piece_frame *piece)
 {
-    struct incoming *incoming = map_get(&peer->incoming, message_key(header->number, header->flags));
+    struct incoming *incoming =
+        map_get(&peer->incoming, message_key(header->number, header->flags));
     if (!incoming)
         return accept_first_piece(peer, header, piece);
     if (header->eager_bytes != incoming->header.eager_bytes ||
@@ -236,14 +245,28 @@ enum verdict incoming_on_tagged(struct peer *peer, const struct message_header *
     return VERDICT_TAKEN;
 }
 
+/* The memory for later pieces then arrives while their checksums are computed. The processor's own
+ * prefetcher stops at each page, and whenever the copying does. */
+static void prefetch_after(const struct incoming *incoming, const struct piece_frame *piece)
+{
+    enum { CACHE_LINE_BYTES = 64, LEAD_BYTES = 4096 };
+    const uint8_t *body = incoming->receive->buffer + incoming->header.eager_bytes;
+    uint64_t end = min_u64(piece->offset + LEAD_BYTES + piece->length, incoming->body_wanted);
+    for (uint64_t offset = piece->offset + LEAD_BYTES; offset < end; offset += CACHE_LINE_BYTES)
+        __builtin_prefetch(body + offset, 1, 2);
+}
+
 enum verdict incoming_on_body(struct peer *peer, const struct message_header *header,
                               const struct piece_frame *piece)
 {
-    struct incoming *incoming = map_get(&peer->incoming, message_key(header->number, header->flags));
+    struct incoming *incoming =
+        map_get(&peer->incoming, message_key(header->number, header->flags));
     if (!incoming || !incoming->receive || piece->offset + piece->length > incoming->body_wanted ||
         incoming->body_received + piece->length > incoming->body_wanted)
         return VERDICT_MALFORMED;
-    place(incoming->receive, incoming->header.eager_bytes + piece->offset, piece->payload, piece->length);
+    place(incoming->receive, incoming->header.eager_bytes + piece->offset, piece->payload,
+          piece->length);
+    prefetch_after(incoming, piece);
     incoming->body_received += piece->length;
     advance(incoming);
     return VERDICT_TAKEN;
@@ -263,7 +286,8 @@ void incoming_from_self(struct send *send, const struct message_header *header)
         outgoing_complete(send, SLEET_ERROR_NO_MEMORY);
         return;
     }
-    store_eager(incoming, NULL, &(struct piece_frame){.payload = send->payload, .length = header->eager_bytes});
+    store_eager(incoming, NULL,
+                &(struct piece_frame){.payload = send->payload, .length = header->eager_bytes});
     offer(incoming, NULL);
     if (header->eager_bytes < header->length)
         incoming->own_send = send;

@@ -9,14 +9,16 @@ static uint64_t reply_wait_ns(const struct connection *connection)
     return connection_jitter_ns(connection) / 4;
 }
 
-/* One sample for each burst, since each took its own path; within a burst, the newest. */
+/* One sample for each run of packets on one path: the newest. */
 static void note_sample(struct receiver *receiver, const struct packet_header *header,
                         uint64_t arrived_ns)
 {
     uint8_t count = receiver->sample_count;
-    if (count == 0 || (count < MAX_ACK_SAMPLES && receiver->samples[count - 1].ends_burst))
+    if (count == 0 ||
+        (count < MAX_ACK_SAMPLES && receiver->samples[count - 1].path != header->path))
         receiver->sample_count = ++count;
-    receiver->samples[count - 1] = (struct pending_sample){arrived_ns, header->number, header->urgency != URGENCY_LAZY};
+    receiver->samples[count - 1] =
+        (struct pending_sample){arrived_ns, header->number, header->path};
 }
 
 static void schedule(struct connection *connection, enum urgency urgency)
@@ -29,7 +31,8 @@ static void schedule(struct connection *connection, enum urgency urgency)
     } else if (urgency == URGENCY_SOON) {
         receiver->awaits_reply_since_ns = now_ns;
         /* If our own message crossed this one, both sides are waiting and neither will reply. */
-        if (receiver->quick_replies >= QUICK_REPLIES_TO_HOLD && !connection->sender.messages_undelivered)
+        if (receiver->quick_replies >= QUICK_REPLIES_TO_HOLD &&
+            !connection->sender.messages_undelivered)
             wait_ns = reply_wait_ns(connection);
     }
     if (now_ns + wait_ns < receiver->ack_due_ns) {
@@ -85,8 +88,10 @@ void acknowledge_note_send(struct connection *connection)
     struct receiver *receiver = &connection->receiver;
     if (!receiver->awaits_reply_since_ns)
         return;
-    bool quick = connection_now_ns(connection) - receiver->awaits_reply_since_ns <= reply_wait_ns(connection);
-    receiver->quick_replies = quick ? (uint8_t)min_u64(receiver->quick_replies + 1U, QUICK_REPLIES_TO_HOLD) : 0;
+    bool quick = connection_now_ns(connection) - receiver->awaits_reply_since_ns <=
+                 reply_wait_ns(connection);
+    receiver->quick_replies =
+        quick ? (uint8_t)min_u64(receiver->quick_replies + 1U, QUICK_REPLIES_TO_HOLD) : 0;
     receiver->awaits_reply_since_ns = 0;
 }
 
@@ -105,19 +110,22 @@ void acknowledge_write(struct connection *connection, struct writer *writer)
     ack.sent_ns = transport->now_ns + transport->clock_origin_ns;
     ack.flight_credit_bytes = flight_credit_share(transport);
     ack.totals = receiver->totals;
-    ack.totals.socket_drops = (uint16_t)(transport->counters->socket_drops - receiver->socket_drops_at_start);
+    ack.totals.socket_drops =
+        (uint16_t)(transport->counters->socket_drops - receiver->socket_drops_at_start);
     ack.range_count = (uint8_t)receiver->packets.count;
     ack.sample_count = 0;
     for (size_t index = 0; index < receiver->sample_count; index++) {
         uint64_t held_ns = excess(transport->now_ns, receiver->samples[index].arrived_ns);
         if (held_ns <= UINT32_MAX)
-            ack.samples[ack.sample_count++] = (struct ack_sample){receiver->samples[index].number, (uint32_t)held_ns};
+            ack.samples[ack.sample_count++] =
+                (struct ack_sample){receiver->samples[index].number, (uint32_t)held_ns};
     }
     ack_frame_write(writer, &ack);
     const struct range *ranges = range_set_ranges(&receiver->packets);
     for (size_t index = 0; index < ack.range_count; index++) {
         uint64_t count = min_u64(ranges[index].end - ranges[index].start, UINT16_MAX);
-        ack_range_write(writer, (struct ack_range){(uint32_t)(ranges[index].end - count), (uint16_t)count});
+        ack_range_write(writer,
+                        (struct ack_range){(uint32_t)(ranges[index].end - count), (uint16_t)count});
     }
     /* A packet below the floor was given up for lost. It has now been reported once, from which the
      * sender learns that it was too hasty. */

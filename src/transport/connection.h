@@ -45,10 +45,11 @@ struct sender {
     uint64_t next_sequence;
     uint64_t messages_undelivered;
     uint64_t paced_until_ns;
-    uint64_t limited_before;  /* packets below this number were sent as fast as control allowed */
-    uint64_t express_number;  /* the last packet that went past a closed window */
+    uint64_t limited_before; /* packets below this number were sent as fast as control allowed */
+    uint64_t express_number; /* the last packet that went past a closed window */
     uint64_t flight_credit_bytes;
-    uint64_t wire_bytes;      /* what the network holds with no queue, at the delivery rate */
+    uint64_t wire_bytes;    /* what the network holds with no queue, at the delivery rate */
+    uint64_t unasked_bytes; /* sent since a packet asked for a prompt acknowledgement */
     uint64_t rate_since_ns;
     uint64_t rate_acked_bytes;
     uint32_t turn;
@@ -71,7 +72,7 @@ struct recovery {
 struct pending_sample {
     uint64_t arrived_ns;
     uint32_t number;
-    bool ends_burst;
+    uint8_t path;
 };
 
 struct receiver {
@@ -148,7 +149,8 @@ static inline struct sent_packet *flight_at(const struct flight *flight, uint64_
 
 static inline bool flight_holds(const struct flight *flight, uint64_t number)
 {
-    return number >= flight->floor && number < flight->next_number && flight_at(flight, number)->in_flight;
+    return number >= flight->floor && number < flight->next_number &&
+           flight_at(flight, number)->in_flight;
 }
 
 /* ---- transport.c ---- */
@@ -189,7 +191,8 @@ void handshake_write_hello(struct connection *connection, struct burst *burst);
 /* ---- queue.c ---- */
 
 /* Writes as many pieces as fit, and returns them as a list; NULL if there was none. */
-struct piece *queue_fill(struct connection *connection, struct writer *writer, bool urgent_only);
+struct piece *queue_fill(struct connection *connection, struct writer *writer, bool urgent_only,
+                         struct late_copy *late);
 void queue_resend(struct connection *connection, struct piece *pieces);
 void queue_release(struct connection *connection, struct piece *pieces);
 
@@ -217,6 +220,9 @@ uint64_t window_limit_bytes(const struct connection *connection);
 /* How much may go as one burst now; 0 if the window or the pacer says wait. */
 uint64_t window_allowance_bytes(struct connection *connection);
 uint64_t window_duration_ns(const struct connection *connection, uint64_t bytes);
+
+/* What the end of a burst of this length should ask for, when more is waiting. */
+enum urgency window_urgency(struct connection *connection, uint64_t length);
 void window_on_sent(struct connection *connection, uint64_t bytes);
 void window_on_acked(struct connection *connection, uint64_t bytes);
 

@@ -24,7 +24,7 @@ struct burst {
 struct arrival {
     const uint8_t *bytes;
     size_t length;
-    size_t packet_bytes;
+    size_t packet_bytes; /* 0 if the driver does not know */
     uint64_t arrived_ns; /* at the host, which may be long before it was read */
     struct address source;
     uint8_t socket;

@@ -7,16 +7,16 @@
  *     open             <-    WELCOME
  *
  * A cookie also says when it was issued. One from before the contact's last change may belong to a
- * delayed packet, and is challenged again, so only a live caller can replace a connection. When both
- * sides call at once, the one with the larger endpoint ID stays the caller. */
+ * delayed packet, and is challenged again, so only a live caller can replace a connection. When
+ * both sides call at once, the one with the larger endpoint ID stays the caller. */
 #include "transport/connection.h"
 
 #include <openssl/crypto.h>
 
 static const uint64_t COOKIE_LIFETIME_NS = 30 * SECOND;
 
-static struct greeting make_greeting(const struct transport *transport, uint8_t type, uint8_t socket,
-                                     const struct host *remote)
+static struct greeting make_greeting(const struct transport *transport, uint8_t type,
+                                     uint8_t socket, const struct host *remote)
 {
     struct greeting greeting = {
         .type = type,
@@ -63,7 +63,8 @@ static void answer_with_hello(struct connection *connection, const struct arriva
 {
     struct reply *reply = transport_queue_reply(connection->transport, arrival);
     if (reply)
-        reply->length = (uint8_t)write_hello(connection, reply->bytes, arrival->socket, &arrival->source.host);
+        reply->length =
+            (uint8_t)write_hello(connection, reply->bytes, arrival->socket, &arrival->source.host);
 }
 
 static void answer(struct transport *transport, const struct greeting *hello,
@@ -79,7 +80,8 @@ static void answer(struct transport *transport, const struct greeting *hello,
 static void challenge(struct transport *transport, const struct greeting *hello,
                       const struct arrival *arrival)
 {
-    struct greeting greeting = make_greeting(transport, PACKET_CHALLENGE, arrival->socket, &arrival->source.host);
+    struct greeting greeting =
+        make_greeting(transport, PACKET_CHALLENGE, arrival->socket, &arrival->source.host);
     greeting.cookie = secret_cookie(transport, &arrival->source.host, hello->sender_connection_id,
                                     transport->now_ns + transport->clock_origin_ns);
     answer(transport, hello, arrival, &greeting);
@@ -88,7 +90,8 @@ static void challenge(struct transport *transport, const struct greeting *hello,
 static void refuse(struct transport *transport, const struct greeting *hello,
                    const struct arrival *arrival, enum refusal refusal)
 {
-    struct greeting greeting = make_greeting(transport, PACKET_REFUSAL, arrival->socket, &arrival->source.host);
+    struct greeting greeting =
+        make_greeting(transport, PACKET_REFUSAL, arrival->socket, &arrival->source.host);
     greeting.refusal = (uint8_t)refusal;
     transport->counters->connections_refused++;
     answer(transport, hello, arrival, &greeting);
@@ -97,7 +100,8 @@ static void refuse(struct transport *transport, const struct greeting *hello,
 static void welcome(struct connection *connection, const struct greeting *hello,
                     const struct arrival *arrival)
 {
-    struct greeting greeting = make_greeting(connection->transport, PACKET_WELCOME, arrival->socket, &arrival->source.host);
+    struct greeting greeting = make_greeting(connection->transport, PACKET_WELCOME, arrival->socket,
+                                             &arrival->source.host);
     add_offer(connection, &greeting);
     answer(connection->transport, hello, arrival, &greeting);
 }
@@ -117,7 +121,8 @@ static bool is_translated(const struct greeting *hello, const struct address *so
 }
 
 /* The hosts that a peer lists are of use only if we reach it at one of them. */
-static struct identity reachable_identity(const struct greeting *greeting, const struct address *known)
+static struct identity reachable_identity(const struct greeting *greeting,
+                                          const struct address *known)
 {
     struct identity identity = greeting->sender;
     if (known->port != identity.port || !lists_host(&identity, &known->host)) {
@@ -129,10 +134,12 @@ static struct identity reachable_identity(const struct greeting *greeting, const
 }
 
 static bool establish(struct connection *connection, const struct greeting *greeting,
-                      const struct identity *remote, const struct arrival *arrival, uint64_t asked_ns)
+                      const struct identity *remote, const struct arrival *arrival,
+                      uint64_t asked_ns)
 {
     struct transport *transport = connection->transport;
-    if (!map_put(&transport->connections_by_remote_id, transport->pool, greeting->sender_connection_id, connection))
+    if (!map_put(&transport->connections_by_remote_id, transport->pool,
+                 greeting->sender_connection_id, connection))
         return false;
     connection->remote_id = greeting->sender_connection_id;
     connection->state = CONNECTION_OPEN;
@@ -140,12 +147,13 @@ static bool establish(struct connection *connection, const struct greeting *gree
     connection->recovery.silence_ns = 0;
     connection->receiver.heard_ns = transport->now_ns;
     connection->sender.flight_credit_bytes = greeting->flight_credit_bytes;
-    uint64_t limit_bytes = min_u64(connection_packet_limit(transport, &arrival->source.host), greeting->packet_limit_bytes);
+    uint64_t limit_bytes = min_u64(connection_packet_limit(transport, &arrival->source.host),
+                                   greeting->packet_limit_bytes);
     paths_lay(&connection->paths, &transport->local, remote, limit_bytes);
     paths_observe(&connection->paths, arrival, 0);
-    if (connection->paths.up & bit(arrival->socket))
-        connection->paths.current = arrival->socket;
-    round_trip_start(&connection->round_trip, clamp_u64(excess(arrival->arrived_ns, asked_ns), MICROSECOND, SECOND));
+    paths_pick_first(&connection->paths, &transport->local, arrival->socket, connection->local_id);
+    round_trip_start(&connection->round_trip,
+                     clamp_u64(excess(arrival->arrived_ns, asked_ns), MICROSECOND, SECOND));
     congestion_start(&connection->congestion, transport->config, limit_bytes, transport->now_ns);
     connection->contact->changed_ns = transport->now_ns;
     transport->counters->connections_opened++;
@@ -174,12 +182,14 @@ static void accept_caller(struct transport *transport, struct contact *contact,
 {
     if (contact->connection && contact->connection->state != CONNECTION_OPENING)
         connection_end(contact->connection, SLEET_ERROR_PEER_RESET);
-    struct connection *connection = contact->connection ? contact->connection : connection_create(transport, contact);
+    struct connection *connection =
+        contact->connection ? contact->connection : connection_create(transport, contact);
     if (!connection)
         return;
     connection->paths.translated = is_translated(hello, &arrival->source);
     if (!contact_set_endpoint(transport, contact, caller->endpoint_id) ||
-        !establish(connection, hello, caller, arrival, hello->cookie.issued_ns - transport->clock_origin_ns)) {
+        !establish(connection, hello, caller, arrival,
+                   hello->cookie.issued_ns - transport->clock_origin_ns)) {
         connection_end(connection, SLEET_ERROR_NO_MEMORY);
         return;
     }
@@ -203,7 +213,8 @@ static void receive_proven_hello(struct transport *transport, const struct greet
 
     if (connection && !calling_too && connection->remote_id == hello->sender_connection_id) {
         welcome(connection, hello, arrival);
-    } else if (contact && hello->cookie.issued_ns - transport->clock_origin_ns <= contact->changed_ns) {
+    } else if (contact &&
+               hello->cookie.issued_ns - transport->clock_origin_ns <= contact->changed_ns) {
         challenge(transport, hello, arrival);
     } else if (calling_too && transport->local.identity.endpoint_id > caller.endpoint_id) {
         if (!connection->answered_challenge)
@@ -223,9 +234,11 @@ static void receive_proven_hello(struct transport *transport, const struct greet
 static bool has_valid_cookie(const struct transport *transport, const struct greeting *hello,
                              const struct arrival *arrival)
 {
-    if (transport->now_ns + transport->clock_origin_ns - hello->cookie.issued_ns > COOKIE_LIFETIME_NS)
+    if (transport->now_ns + transport->clock_origin_ns - hello->cookie.issued_ns >
+        COOKIE_LIFETIME_NS)
         return false;
-    struct cookie right = secret_cookie(transport, &arrival->source.host, hello->sender_connection_id, hello->cookie.issued_ns);
+    struct cookie right = secret_cookie(transport, &arrival->source.host,
+                                        hello->sender_connection_id, hello->cookie.issued_ns);
     return CRYPTO_memcmp(right.proof, hello->cookie.proof, sizeof right.proof) == 0;
 }
 
@@ -280,7 +293,8 @@ static void receive_welcome(struct connection *connection, const struct greeting
     if (lists_host(called, &arrival->source.host))
         known.host = arrival->source.host;
     struct identity remote = reachable_identity(greeting, &known);
-    if (!establish(connection, greeting, &remote, arrival, greeting->echo_ns - connection->transport->clock_origin_ns))
+    if (!establish(connection, greeting, &remote, arrival,
+                   greeting->echo_ns - connection->transport->clock_origin_ns))
         connection_end(connection, SLEET_ERROR_NO_MEMORY);
 }
 
@@ -291,7 +305,8 @@ void handshake_receive(struct transport *transport, const struct greeting *greet
         receive_hello(transport, greeting, arrival);
         return;
     }
-    struct connection *connection = map_get(&transport->connections_by_local_id, greeting->receiver_connection_id);
+    struct connection *connection =
+        map_get(&transport->connections_by_local_id, greeting->receiver_connection_id);
     if (!connection || connection->state != CONNECTION_OPENING)
         transport->counters->dropped_stale++;
     else if (greeting->type == PACKET_REFUSAL && greeting->refusal == REFUSAL_OTHER_ENDPOINT)

@@ -22,7 +22,9 @@ static uint8_t nearest_remote_host(const struct local_setup *local, const struct
     for (uint8_t step = 0; step < remote->host_count; step++) {
         uint8_t index = (socket + step) % remote->host_count;
         /* In whole bytes: the last bits of a host's number are chance. */
-        unsigned bits = local->identity.host_count == 1 ? 0 : host_common_prefix_bits(own, &remote->hosts[index]) / 8;
+        unsigned bits = local->identity.host_count == 1
+                            ? 0
+                            : host_common_prefix_bits(own, &remote->hosts[index]) / 8;
         if (host_is_ipv4(own) == host_is_ipv4(&remote->hosts[index]) &&
             (nearest == MAX_HOSTS || bits > most_bits)) {
             nearest = index;
@@ -41,7 +43,7 @@ void paths_lay(struct path_set *paths, const struct local_setup *local,
         .translated = paths->translated,
         .limit_bytes = (uint16_t)limit_bytes,
         .proven_bytes = BASE_PACKET_BYTES,
-        .remote_host_count = remote->host_count,
+
         .return_path = local->socket_count,
     };
     memcpy(paths->remote_hosts, remote->hosts, sizeof remote->hosts);
@@ -58,6 +60,18 @@ void paths_lay(struct path_set *paths, const struct local_setup *local,
         path_set_size(paths, index, limit_bytes);
     }
     paths->current = paths->known ? (uint8_t)__builtin_ctzll(paths->known) : paths->return_path;
+}
+
+/* Not from a listening socket, since a driver can make the others faster for a busy peer. */
+void paths_pick_first(struct path_set *paths, const struct local_setup *local,
+                      uint8_t proven_socket, uint64_t chance)
+{
+    uint64_t interfaces = local->identity.host_count;
+    uint64_t rounds = local->socket_count / interfaces;
+    uint64_t index =
+        proven_socket % interfaces + (rounds > 1 ? (1 + chance % (rounds - 1)) * interfaces : 0);
+    if (paths->up & bit(index))
+        paths->current = (uint8_t)index;
 }
 
 static void retrace(struct path_set *paths, uint8_t index, const struct arrival *arrival)
@@ -91,7 +105,7 @@ static uint8_t readiest(const struct path_set *paths, uint64_t candidates)
 {
     uint8_t best = paths->current;
     uint64_t best_at = NEVER;
-    FOR_EACH_BIT(index, candidates & ~bit(paths->return_path)) {
+    FOR_EACH_BIT (index, candidates & ~bit(paths->return_path)) {
         uint64_t at = ready_at(&paths->all[index]);
         if (at < best_at) {
             best = (uint8_t)index;
@@ -170,14 +184,16 @@ void paths_describe(const struct path_set *paths, uint64_t now_ns, struct sleet_
     uint64_t spare = paths->current == paths->return_path ? 0 : bit(paths->return_path);
     status->paths_in_use = (uint32_t)__builtin_popcountll(in_use & ~spare);
     status->paths_working = (uint32_t)__builtin_popcountll(paths->up & ~spare);
-    FOR_EACH_BIT(index, paths->up & ~spare)
-        status->packet_bytes = (uint32_t)max_u64(status->packet_bytes, paths->all[index].packet_bytes);
+    FOR_EACH_BIT (index, paths->up & ~spare)
+        status->packet_bytes =
+            (uint32_t)max_u64(status->packet_bytes, paths->all[index].packet_bytes);
 }
 
 void paths_address(const struct path_set *paths, uint8_t index, struct burst *burst)
 {
     const struct path *path = &paths->all[index];
     burst->socket = path->socket;
-    burst->destination = (struct address){paths->remote_hosts[path->remote_host], path->remote_port};
+    burst->destination =
+        (struct address){paths->remote_hosts[path->remote_host], path->remote_port};
     burst->packet_bytes = max_u64(path->packet_bytes, BASE_PACKET_BYTES);
 }

@@ -1,14 +1,15 @@
 /* A connection's paths: where each leads, which to use next, and whether it works.
  *
- * Path i leaves from our socket i for the peer's listening port. One more, the return path, retraces
- * the peer's latest packet, for when a firewall lets nothing else in. Behind a NAT, all retrace. */
+ * Path i leaves from our socket i for the peer's listening port. One more, the return path,
+ * retraces the peer's latest packet, for when a firewall lets nothing else in. Behind a NAT, all
+ * retrace. */
 #pragma once
 
 #include "base/counters.h"
 #include "transport/datagram.h"
 
 struct path {
-    uint64_t used_at;      /* on the set's virtual clock */
+    uint64_t used_at; /* on the set's virtual clock */
     uint64_t probe_due_ns;
     uint64_t last_lost_sent_ns;
     /* Packet numbers, cut to 32 bits. */
@@ -38,17 +39,17 @@ struct path_set {
     struct counters *counters;
     uint64_t known; /* it has somewhere to go */
     uint64_t up;
-    uint64_t wants_probe; /* it is down, or may carry larger packets */
+    uint64_t wants_probe;   /* it is down, or may carry larger packets */
     uint64_t delivering[2]; /* in this half second, and in the one before */
     uint64_t delivering_since_ns;
     uint64_t virtual_ns; /* advances as bytes are sent, at the sending rate */
     uint64_t probed_ns;
     uint64_t bytes_since_probe;
     struct host remote_hosts[MAX_HOSTS + 1];
-    uint16_t limit_bytes;  /* the largest packet that both ends allow */
-    uint16_t proven_bytes; /* the largest that some path has delivered */
+    uint16_t limit_bytes;      /* the largest packet that both ends allow */
+    uint16_t proven_bytes;     /* the largest that some path has delivered */
     uint8_t failures_unproven; /* paths that failed since a packet of that size last arrived */
-    uint8_t remote_host_count;
+
     uint8_t return_path; /* the last index */
     uint8_t current;     /* for small packets, which stay on one path while it works */
     uint8_t turns;       /* moves of `current` since the peer last heard us */
@@ -66,6 +67,10 @@ static inline size_t path_table_bytes(const struct local_setup *local)
 void paths_lay(struct path_set *paths, const struct local_setup *local,
                const struct identity *remote, uint64_t limit_bytes);
 
+/* Starts small packets on a path of the same interface as `proven_socket`, picked by `chance`. */
+void paths_pick_first(struct path_set *paths, const struct local_setup *local,
+                      uint8_t proven_socket, uint64_t chance);
+
 /* Learns the way back from a packet that the peer sent on its path `peer_path`. */
 void paths_observe(struct path_set *paths, const struct arrival *arrival, uint8_t peer_path);
 
@@ -80,7 +85,8 @@ void paths_add_sample(struct path_set *paths, uint8_t index, uint64_t round_trip
                       uint64_t queue_delay_ns, uint64_t tolerance_ns);
 
 void paths_note_delivery(struct path_set *paths, uint8_t index, uint64_t now_ns);
-void paths_describe(const struct path_set *paths, uint64_t now_ns, struct sleet_peer_status *status);
+void paths_describe(const struct path_set *paths, uint64_t now_ns,
+                    struct sleet_peer_status *status);
 
 /* Sets the burst's socket, destination and packet size. */
 void paths_address(const struct path_set *paths, uint8_t index, struct burst *burst);

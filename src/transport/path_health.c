@@ -51,7 +51,7 @@ static void note_proven(struct path_set *paths, uint64_t bytes)
     if (bytes == paths->proven_bytes)
         return;
     paths->proven_bytes = (uint16_t)bytes;
-    FOR_EACH_BIT(index, paths->up & paths->wants_probe)
+    FOR_EACH_BIT (index, paths->up & paths->wants_probe)
         if (paths->all[index].packet_bytes < bytes)
             path_set_size(paths, (uint8_t)index, bytes);
 }
@@ -78,7 +78,7 @@ static void shrink_all(struct path_set *paths)
 {
     paths->failures_unproven = 0;
     paths->proven_bytes = BASE_PACKET_BYTES;
-    FOR_EACH_BIT(index, paths->up) {
+    FOR_EACH_BIT (index, paths->up) {
         paths->all[index].failed_bytes = paths->limit_bytes;
         path_set_size(paths, (uint8_t)index, BASE_PACKET_BYTES);
     }
@@ -104,8 +104,10 @@ void path_on_lost(struct path_set *paths, uint8_t index, uint32_t number, uint64
 {
     struct path *path = &paths->all[index];
     bool overtaken = is_before(number, path->largest_acked);
-    /* A later packet clears the path only if it was as large: small ones pass where large vanish. */
-    bool cleared = bytes <= BASE_PACKET_BYTES ? overtaken : is_before(number, path->largest_full_acked);
+    /* A later packet clears the path only if it was as large: small ones pass where large vanish.
+     */
+    bool cleared =
+        bytes <= BASE_PACKET_BYTES ? overtaken : is_before(number, path->largest_full_acked);
     if (cleared || bytes > path->packet_bytes)
         return;
     path->struck_bytes = (uint16_t)max_u64(path->struck_bytes, bytes);
@@ -140,12 +142,6 @@ void path_on_probe_lost(struct path_set *paths, uint8_t index, uint64_t bytes, u
     /* The search may have ended low because a probe was lost by chance. */
     if (path->probe_attempts % 32 == 31)
         path->failed_bytes = paths->limit_bytes;
-    /* What failed may be the peer's interface. */
-    if (!path->packet_bytes && path->probe_attempts % 4 == 0 && path->remote_host != OBSERVED_HOST) {
-        uint8_t next = (path->remote_host + 1) % paths->remote_host_count;
-        if (host_is_ipv4(&paths->remote_hosts[next]) == host_is_ipv4(&paths->remote_hosts[path->remote_host]))
-            path->remote_host = next;
-    }
 }
 
 static uint64_t probe_size(const struct path_set *paths, const struct path *path)
@@ -154,8 +150,10 @@ static uint64_t probe_size(const struct path_set *paths, const struct path *path
     if (!path->packet_bytes)
         return even ? paths->proven_bytes : BASE_PACKET_BYTES;
     if (!is_searching(path))
-        return even || paths->proven_bytes <= path->packet_bytes ? paths->limit_bytes : paths->proven_bytes;
-    return path->probe_attempts % 8 == 0 ? paths->limit_bytes : (path->packet_bytes + path->failed_bytes) / 2U;
+        return even || paths->proven_bytes <= path->packet_bytes ? paths->limit_bytes
+                                                                 : paths->proven_bytes;
+    return path->probe_attempts % 8 == 0 ? paths->limit_bytes
+                                         : (path->packet_bytes + path->failed_bytes) / 2U;
 }
 
 uint64_t paths_take_probe(struct path_set *paths, uint64_t now_ns, uint8_t *index)
@@ -167,9 +165,10 @@ uint64_t paths_take_probe(struct path_set *paths, uint64_t now_ns, uint8_t *inde
          now_ns - paths->probed_ns < QUIET_PROBE_INTERVAL_NS))
         return 0;
     struct path *longest_due = NULL;
-    FOR_EACH_BIT(candidate, candidates) {
+    FOR_EACH_BIT (candidate, candidates) {
         struct path *path = &paths->all[candidate];
-        if (path->probe_due_ns <= now_ns && (!longest_due || path->probe_due_ns < longest_due->probe_due_ns))
+        if (path->probe_due_ns <= now_ns &&
+            (!longest_due || path->probe_due_ns < longest_due->probe_due_ns))
             longest_due = path;
     }
     if (!longest_due)

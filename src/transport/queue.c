@@ -10,7 +10,8 @@ enum {
     TURN_BYTES = 1 << 22,
 };
 
-void contact_send(struct contact *contact, struct transport_message *message, enum priority priority)
+void contact_send(struct contact *contact, struct transport_message *message,
+                  enum priority priority)
 {
     struct connection *connection = contact->connection;
     struct sender *sender = &connection->sender;
@@ -86,7 +87,8 @@ static struct piece *take_new(struct connection *connection, struct list *queue,
     uint32_t length;
     if (!fit(message, offset, message->length - offset, writer, &length))
         return NULL;
-    struct piece *piece = new_piece(connection, (struct piece){NULL, message, sender->next_sequence, offset, length});
+    struct piece *piece =
+        new_piece(connection, (struct piece){NULL, message, sender->next_sequence, offset, length});
     if (!piece)
         return NULL;
     sender->next_sequence += max_u64(length, 1);
@@ -106,37 +108,47 @@ static struct list *next_queue(struct sender *sender, bool urgent_only)
 {
     static const uint8_t LEADERS[8] = {[3] = PRIORITY_MEDIUM, [7] = PRIORITY_BULK};
     struct list *queue = &sender->queues[urgent_only ? PRIORITY_URGENT : LEADERS[sender->turn % 8]];
-    for (size_t priority = 0; !urgent_only && list_is_empty(queue) && priority < PRIORITY_COUNT; priority++)
+    for (size_t priority = 0; !urgent_only && list_is_empty(queue) && priority < PRIORITY_COUNT;
+         priority++)
         queue = &sender->queues[priority];
     return list_is_empty(queue) ? NULL : queue;
 }
 
-static void write_piece(struct writer *writer, const struct piece *piece)
+/* A packet's first long payload is left for the checksum to copy. */
+static void write_piece(struct writer *writer, const struct piece *piece, struct late_copy *late)
 {
     const struct transport_message *message = piece->message;
-    piece_frame_write(writer, &(struct piece_frame){
+    struct piece_frame frame = {
         .sequence = piece->sequence,
         .offset = piece->offset,
         .header = message->header,
         .header_bytes = message->header_bytes,
         .payload = piece->length ? message->payload + piece->offset : NULL,
         .length = piece->length,
-    });
+    };
+    if (late->length || piece->length <= MAX_UNSPLIT_BYTES) {
+        piece_frame_write(writer, &frame);
+        return;
+    }
+    piece_frame_write_head(writer, &frame);
+    *late = (struct late_copy){write_span(writer, frame.length), frame.payload, frame.length};
 }
 
-struct piece *queue_fill(struct connection *connection, struct writer *writer, bool urgent_only)
+struct piece *queue_fill(struct connection *connection, struct writer *writer, bool urgent_only,
+                         struct late_copy *late)
 {
     struct sender *sender = &connection->sender;
     struct piece *pieces = NULL;
     struct piece **end = &pieces;
     while (!urgent_only && sender->first_resend && (*end = take_resend(connection, writer))) {
-        write_piece(writer, *end);
+        write_piece(writer, *end, late);
         end = &(*end)->next;
     }
     if (pieces)
         connection->transport->counters->packets_resent++;
-    for (struct list *queue; (queue = next_queue(sender, urgent_only)) && (*end = take_new(connection, queue, writer));) {
-        write_piece(writer, *end);
+    for (struct list *queue; writer_left(writer) && (queue = next_queue(sender, urgent_only)) &&
+                             (*end = take_new(connection, queue, writer));) {
+        write_piece(writer, *end, late);
         end = &(*end)->next;
     }
     *end = NULL;

@@ -34,7 +34,8 @@ static enum verdict receive_piece(struct connection *connection, const struct pi
         if (gap.start == gap.end)
             break;
         /* A close has told the peer what arrived, and that must stay true. */
-        if (connection->state == CONNECTION_CLOSING || (seen->count >= MAX_SEQUENCE_RANGES && gap.start > mark) ||
+        if (connection->state == CONNECTION_CLOSING ||
+            (seen->count >= MAX_SEQUENCE_RANGES && gap.start > mark) ||
             !range_set_reserve(seen, transport->pool))
             return VERDICT_NO_ROOM;
         struct piece_frame part = *piece;
@@ -56,7 +57,8 @@ static enum verdict receive_piece(struct connection *connection, const struct pi
 static void receive_probe(struct connection *connection, uint32_t largest_acked)
 {
     struct receiver *receiver = &connection->receiver;
-    if (receiver->largest_reported && (int32_t)((uint32_t)receiver->largest_reported - largest_acked) > 0) {
+    if (receiver->largest_reported &&
+        (int32_t)((uint32_t)receiver->largest_reported - largest_acked) > 0) {
         paths_turn(&connection->paths);
         /* Probes that queued up together are one piece of evidence. */
         receiver->largest_reported = 0;
@@ -73,7 +75,8 @@ static enum verdict receive_frame(struct connection *connection, struct reader *
     }
     if (type == FRAME_ACK) {
         struct ack_frame ack;
-        if (!ack_frame_read(frames, &ack) || !loss_receive_ack(connection, &ack, arrival->arrived_ns))
+        if (!ack_frame_read(frames, &ack) ||
+            !loss_receive_ack(connection, &ack, arrival->arrived_ns))
             return VERDICT_MALFORMED;
     } else if (type == FRAME_PADDING) {
         read_span(frames, reader_left(frames));
@@ -81,7 +84,8 @@ static enum verdict receive_frame(struct connection *connection, struct reader *
         receive_probe(connection, read_u32(frames));
     } else if (type == FRAME_CLOSE) {
         findings->closes = true;
-        findings->close_mark = expand_number(read_u48(frames), 48, connection->sender.next_sequence);
+        findings->close_mark =
+            expand_number(read_u48(frames), 48, connection->sender.next_sequence);
     } else if (type >= FRAME_FIRST_SKIPPABLE) {
         read_span(frames, read_u16(frames));
     } else {
@@ -127,7 +131,8 @@ static void receive_on_connection(struct connection *connection, const struct pa
     while (!dropped && reader_left(frames)) {
         enum verdict verdict = receive_frame(connection, frames, arrival, &findings);
         if (verdict != VERDICT_TAKEN)
-            dropped = verdict == VERDICT_NO_ROOM ? &counters->dropped_no_room : &counters->dropped_malformed;
+            dropped = verdict == VERDICT_NO_ROOM ? &counters->dropped_no_room
+                                                 : &counters->dropped_malformed;
     }
     connection_wake(connection);
     if (dropped) {
@@ -151,11 +156,12 @@ static void receive_frames(struct transport *transport, struct reader *packet,
                            const struct arrival *arrival)
 {
     struct packet_header header = packet_header_read(packet);
-    if (packet->failed) {
+    if (packet->failed || header.length != PACKET_OVERHEAD_BYTES + reader_left(packet)) {
         transport->counters->dropped_malformed++;
         return;
     }
-    struct connection *connection = map_get(&transport->connections_by_local_id, header.connection_id);
+    struct connection *connection =
+        map_get(&transport->connections_by_local_id, header.connection_id);
     if (connection && connection->state != CONNECTION_OPENING) {
         receive_on_connection(connection, &header, packet, arrival);
         return;
@@ -202,12 +208,24 @@ static void receive_packet(struct transport *transport, const uint8_t *bytes, si
         counters->dropped_malformed++;
 }
 
+/* The claim is only a guess until each packet's checksum has agreed. */
+static size_t claimed_packet_bytes(const struct arrival *arrival)
+{
+    struct reader reader = reader_over(arrival->bytes, arrival->length);
+    struct packet_header header = packet_header_read(&reader);
+    bool plausible = !reader.failed && (arrival->bytes[0] & ~PACKET_FLAGS_MASK) == PACKET_FRAMES &&
+                     header.length >= PACKET_OVERHEAD_BYTES;
+    return plausible ? header.length : arrival->length;
+}
+
 void transport_receive(struct transport *transport, const struct arrival *arrival)
 {
     transport->counters->wire_bytes_received += arrival->length;
+    size_t packet_bytes =
+        arrival->packet_bytes ? arrival->packet_bytes : claimed_packet_bytes(arrival);
     size_t offset = 0;
     do {
-        size_t length = min_u64(arrival->packet_bytes, arrival->length - offset);
+        size_t length = min_u64(packet_bytes, arrival->length - offset);
         receive_packet(transport, arrival->bytes + offset, length, arrival);
         offset += length;
     } while (offset < arrival->length);

@@ -12,6 +12,7 @@ enum {
 struct draft {
     struct burst *burst;
     struct writer frames;
+    struct late_copy late;
     struct sent_packet record;
 };
 
@@ -21,7 +22,8 @@ static void begin_burst(struct connection *connection, struct burst *burst, uint
     burst->length = 0;
 }
 
-static struct draft begin_packet(const struct connection *connection, struct burst *burst, uint8_t path)
+static struct draft begin_packet(const struct connection *connection, struct burst *burst,
+                                 uint8_t path)
 {
     return (struct draft){
         .burst = burst,
@@ -35,16 +37,19 @@ static void finish_packet(struct connection *connection, struct draft *draft, en
 {
     const struct flight *flight = &connection->flight;
     uint8_t *packet = draft->burst->bytes + draft->burst->length;
+    size_t length = (size_t)(draft->frames.at - packet);
     struct writer header = writer_over(packet, PACKET_HEADER_BYTES);
-    packet_header_write(&header, &(struct packet_header){
-        .connection_id = connection->remote_id,
-        .number = (uint32_t)flight->next_number,
-        .floor_distance = (uint16_t)(flight->next_number - flight->floor),
-        .path = draft->record.path,
-        .urgency = (uint8_t)urgency,
-        .backlog = connection->sender.unsent_bytes > 0,
-    });
-    draft->record.bytes = (uint16_t)checksum_seal(packet, (size_t)(draft->frames.at - packet));
+    packet_header_write(&header,
+                        &(struct packet_header){
+                            .connection_id = connection->remote_id,
+                            .number = (uint32_t)flight->next_number,
+                            .floor_distance = (uint16_t)(flight->next_number - flight->floor),
+                            .length = (uint16_t)(length + CHECKSUM_BYTES),
+                            .path = draft->record.path,
+                            .urgency = (uint8_t)urgency,
+                            .backlog = connection->sender.unsent_bytes > 0,
+                        });
+    draft->record.bytes = (uint16_t)checksum_seal_copying(packet, length, &draft->late);
     draft->burst->length += draft->record.bytes;
     flight_record(connection, urgency == URGENCY_NONE ? NULL : &draft->record);
 }
@@ -101,8 +106,8 @@ static void queue_small_tail(struct connection *connection)
     }
 }
 
-/* Asks for an acknowledgement, which will show what is missing. Nothing is declared lost by a timer,
- * so a peer that is only slow to read costs a few probes and not a window of resends. */
+/* Asks for an acknowledgement, which will show what is missing. Nothing is declared lost by a
+ * timer, so a peer that is only slow to read costs a few probes and not a window of resends. */
 static bool send_tail_probe(struct connection *connection, struct burst *burst)
 {
     connection->recovery.wants_probe = false;
@@ -118,7 +123,7 @@ static bool send_tail_probe(struct connection *connection, struct burst *burst)
     write_u32(&draft.frames, connection->recovery.largest_acked);
     if (!connection->sender.unsent_bytes) {
         queue_small_tail(connection);
-        draft.record.pieces = queue_fill(connection, &draft.frames, false);
+        draft.record.pieces = queue_fill(connection, &draft.frames, false, &draft.late);
     }
     finish_packet(connection, &draft, URGENCY_NOW);
     connection->transport->counters->tail_probes++;
@@ -154,7 +159,7 @@ static bool add_data_packet(struct connection *connection, struct burst *burst, 
     bool carries_ack = ack_can_ride(connection);
     if (carries_ack)
         acknowledge_write(connection, &draft.frames);
-    draft.record.pieces = queue_fill(connection, &draft.frames, urgent_only);
+    draft.record.pieces = queue_fill(connection, &draft.frames, urgent_only, &draft.late);
     if (!draft.record.pieces) {
         if (carries_ack)
             finish_packet(connection, &draft, URGENCY_NONE);
@@ -167,7 +172,9 @@ static bool add_data_packet(struct connection *connection, struct burst *burst, 
         finish_packet(connection, &draft, URGENCY_LAZY);
         return true;
     }
-    finish_packet(connection, &draft, backlog ? URGENCY_NOW : URGENCY_SOON);
+    finish_packet(connection, &draft,
+                  backlog ? window_urgency(connection, burst->length + burst->packet_bytes)
+                          : URGENCY_SOON);
     return false;
 }
 
@@ -196,14 +203,16 @@ static bool send_data(struct connection *connection, struct burst *burst)
     uint64_t allowance_bytes = window_allowance_bytes(connection);
     if (!allowance_bytes) {
         /* One packet of small messages may pass a closed window, so they never wait for bulk. */
-        if (list_is_empty(&sender->queues[PRIORITY_URGENT]) || flight_holds(&connection->flight, sender->express_number))
+        if (list_is_empty(&sender->queues[PRIORITY_URGENT]) ||
+            flight_holds(&connection->flight, sender->express_number))
             return false;
         sender->express_number = connection->flight.next_number;
         return send_burst(connection, burst, paths->current, 0, true);
     }
     uint8_t path = paths->current;
     if (sender->unsent_bytes > BASE_PACKET_BYTES || sender->first_resend)
-        path = paths_choose(paths, window_duration_ns(connection, min_u64(allowance_bytes, sender->unsent_bytes)));
+        path = paths_choose(
+            paths, window_duration_ns(connection, min_u64(allowance_bytes, sender->unsent_bytes)));
     if (send_burst(connection, burst, path, allowance_bytes, false))
         return true;
     /* Only a lack of memory leads here. Try again shortly. */

@@ -16,12 +16,14 @@ static uint64_t credit_limit_bytes(const struct sender *sender)
 
 uint64_t window_limit_bytes(const struct connection *connection)
 {
-    return min_u64((uint64_t)connection->congestion.window_bytes, credit_limit_bytes(&connection->sender));
+    return min_u64((uint64_t)connection->congestion.window_bytes,
+                   credit_limit_bytes(&connection->sender));
 }
 
 static double window_bytes_per_ns(const struct connection *connection)
 {
-    return (double)window_limit_bytes(connection) / (double)connection->round_trip.network.smoothed_ns;
+    return (double)window_limit_bytes(connection) /
+           (double)connection->round_trip.network.smoothed_ns;
 }
 
 static double capped_by_algorithm(const struct connection *connection, double bytes_per_ns)
@@ -32,12 +34,14 @@ static double capped_by_algorithm(const struct connection *connection, double by
 
 uint64_t window_duration_ns(const struct connection *connection, uint64_t bytes)
 {
-    return (uint64_t)((double)bytes / capped_by_algorithm(connection, window_bytes_per_ns(connection)));
+    return (uint64_t)((double)bytes /
+                      capped_by_algorithm(connection, window_bytes_per_ns(connection)));
 }
 
 static bool is_paced_only(const struct connection *connection)
 {
-    return window_limit_bytes(connection) < (uint64_t)PACED_WINDOW_PACKETS * connection->paths.limit_bytes;
+    return window_limit_bytes(connection) <
+           (uint64_t)PACED_WINDOW_PACKETS * connection->paths.limit_bytes;
 }
 
 /* As large as can be sent within the hosts' own jitter, since larger bursts cost less to send, and
@@ -58,7 +62,8 @@ uint64_t window_allowance_bytes(struct connection *connection)
     uint64_t limit_bytes = window_limit_bytes(connection);
     uint64_t wanted_bytes = burst_bytes(connection);
     /* Half a burst of slack either way keeps the mean in flight at the limit. */
-    bool fits = !flight->bytes || flight->bytes + min_u64(wanted_bytes, sender->unsent_bytes) / 2 <= limit_bytes ||
+    bool fits = !flight->bytes ||
+                flight->bytes + min_u64(wanted_bytes, sender->unsent_bytes) / 2 <= limit_bytes ||
                 (is_paced_only(connection) && flight->bytes < limit_bytes);
     /* The rest of the ring is for probes and acknowledgements. */
     if (flight->next_number - flight->floor >= MAX_PACKETS_OUTSTANDING * 3 / 4)
@@ -66,9 +71,23 @@ uint64_t window_allowance_bytes(struct connection *connection)
     sender->waits_for_pacer = fits && sender->paced_until_ns > connection_now_ns(connection);
     if (fits && !sender->waits_for_pacer)
         return wanted_bytes;
-    if (limit_bytes < credit_limit_bytes(sender) || connection->congestion.rate_bytes_per_second > 0)
+    if (limit_bytes < credit_limit_bytes(sender) ||
+        connection->congestion.rate_bytes_per_second > 0)
         sender->limited_before = flight->next_number;
     return 0;
+}
+
+/* Each acknowledgement costs both ends a system call, and a few for each window will do. */
+enum urgency window_urgency(struct connection *connection, uint64_t length)
+{
+    struct sender *sender = &connection->sender;
+    sender->unasked_bytes += length;
+    if (sender->unasked_bytes + length <= window_limit_bytes(connection) / BURSTS_PER_WINDOW &&
+        window_duration_ns(connection, sender->unasked_bytes + length) <
+            2 * connection_jitter_ns(connection))
+        return URGENCY_LAZY;
+    sender->unasked_bytes = 0;
+    return URGENCY_NOW;
 }
 
 void window_on_sent(struct connection *connection, uint64_t bytes)
@@ -79,10 +98,13 @@ void window_on_sent(struct connection *connection, uint64_t bytes)
     if (congestion->algorithm->on_sent)
         congestion->algorithm->on_sent(congestion, bytes, now_ns);
     /* Where acknowledgements clock the sending, the pacer only smooths it. */
-    double gain = window_limit_bytes(connection) < connection->paths.limit_bytes ? 1 : is_paced_only(connection) ? 1.25 : 2;
+    double gain = window_limit_bytes(connection) < connection->paths.limit_bytes ? 1
+                  : is_paced_only(connection)                                    ? 1.25
+                                                                                 : 2;
     double bytes_per_ns = capped_by_algorithm(connection, gain * window_bytes_per_ns(connection));
     /* A sender that was woken late may catch up. */
-    uint64_t start_ns = max_u64(sender->paced_until_ns, excess(now_ns, connection_jitter_ns(connection)));
+    uint64_t start_ns =
+        max_u64(sender->paced_until_ns, excess(now_ns, connection_jitter_ns(connection)));
     sender->paced_until_ns = start_ns + min_u64((uint64_t)((double)bytes / bytes_per_ns), SECOND);
 }
 
@@ -94,7 +116,8 @@ void window_on_acked(struct connection *connection, uint64_t bytes)
     sender->rate_acked_bytes += bytes;
     if (elapsed_ns < round_trip->network.smoothed_ns)
         return;
-    sender->wire_bytes = (uint64_t)((double)sender->rate_acked_bytes * (double)round_trip->least_ns / (double)elapsed_ns);
+    sender->wire_bytes = (uint64_t)((double)sender->rate_acked_bytes *
+                                    (double)round_trip->least_ns / (double)elapsed_ns);
     sender->rate_since_ns += elapsed_ns;
     sender->rate_acked_bytes = 0;
 }

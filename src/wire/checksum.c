@@ -12,19 +12,18 @@
 static const uint32_t POLYNOMIAL = 0x82f63b78; /* Castagnoli's, with its bits reversed */
 
 static uint32_t byte_table[256];
-static uint32_t (*implementation)(const uint8_t *bytes, size_t length) = crc32c_portable;
+static bool accelerated;
 
 static uint32_t add_byte(uint32_t crc, uint8_t byte)
 {
     return byte_table[(crc ^ byte) & 0xff] ^ (crc >> 8);
 }
 
-uint32_t crc32c_portable(const uint8_t *bytes, size_t length)
+static uint32_t add_portably(uint32_t crc, const uint8_t *bytes, size_t length)
 {
-    uint32_t crc = UINT32_MAX;
     for (size_t index = 0; index < length; index++)
         crc = add_byte(crc, bytes[index]);
-    return ~crc;
+    return crc;
 }
 
 static inline uint64_t load_word(const uint8_t *bytes)
@@ -38,7 +37,7 @@ static inline uint64_t load_word(const uint8_t *bytes)
 
 #define ACCELERATED __attribute__((target("sse4.2,pclmul")))
 
-enum { LEAST_STREAM_WORDS = 4, MOST_STREAM_WORDS = 128 };
+enum { STEP_BYTES = 32, MOST_STREAM_WORDS = 128, PREFETCH_LEAD_BYTES = 4096 };
 
 /* skip_factors[n] carries a CRC over n words of zeros: x^(64n - 33) modulo the polynomial. */
 static uint32_t skip_factors[2 * MOST_STREAM_WORDS + 1];
@@ -50,29 +49,53 @@ ACCELERATED static uint64_t skip_words(uint64_t crc, size_t words)
     return _mm_crc32_u64(0, (uint64_t)_mm_cvtsi128_si64(product));
 }
 
-/* The instruction takes three cycles but can start in each, so three thirds run side by side. */
-ACCELERATED static uint32_t crc32c_accelerated(const uint8_t *bytes, size_t length)
+/* Reading ahead is harmless past the end, and the next packet's bytes mostly lie there. */
+ACCELERATED static inline __attribute__((always_inline)) uint64_t
+add_step(uint64_t crc, const uint8_t *bytes, size_t at, uint8_t *copy)
 {
-    uint64_t crc = UINT32_MAX;
-    while (length / 24 >= LEAST_STREAM_WORDS) {
-        size_t words = min_u64(length / 24, MOST_STREAM_WORDS);
+    if (copy) {
+        __builtin_prefetch(bytes + at + PREFETCH_LEAD_BYTES, 0, 2);
+        memcpy(copy + at, bytes + at, STEP_BYTES);
+    }
+#pragma GCC unroll 4
+    for (size_t word = 0; word < STEP_BYTES; word += 8)
+        crc = _mm_crc32_u64(crc, load_word(bytes + at + word));
+    return crc;
+}
+
+/* The instruction takes three cycles but can start in each, so three thirds run side by side. */
+ACCELERATED static inline __attribute__((always_inline)) uint32_t
+add_in_thirds(uint64_t crc, const uint8_t *bytes, size_t length, uint8_t *copy)
+{
+    size_t at = 0;
+    while (length - at >= 3 * STEP_BYTES) {
+        size_t third_bytes =
+            min_u64((length - at) / (3 * STEP_BYTES) * STEP_BYTES, MOST_STREAM_WORDS * 8);
         uint64_t second = 0;
         uint64_t third = 0;
-#pragma GCC unroll 4
-        for (size_t at = 0; at < words * 8; at += 8) {
-            crc = _mm_crc32_u64(crc, load_word(bytes + at));
-            second = _mm_crc32_u64(second, load_word(bytes + words * 8 + at));
-            third = _mm_crc32_u64(third, load_word(bytes + words * 16 + at));
+        for (size_t end = at + third_bytes; at < end; at += STEP_BYTES) {
+            crc = add_step(crc, bytes, at, copy);
+            second = add_step(second, bytes, at + third_bytes, copy);
+            third = add_step(third, bytes, at + 2 * third_bytes, copy);
         }
-        crc = skip_words(crc, 2 * words) ^ skip_words(second, words) ^ third;
-        bytes += words * 24;
-        length -= words * 24;
+        crc = skip_words(crc, third_bytes / 4) ^ skip_words(second, third_bytes / 8) ^ third;
+        at += 2 * third_bytes;
     }
-    for (; length >= 8; bytes += 8, length -= 8)
-        crc = _mm_crc32_u64(crc, load_word(bytes));
-    for (; length; bytes++, length--)
-        crc = _mm_crc32_u8((uint32_t)crc, *bytes);
-    return ~(uint32_t)crc;
+    for (; length - at >= STEP_BYTES; at += STEP_BYTES)
+        crc = add_step(crc, bytes, at, copy);
+    if (copy)
+        memcpy(copy + at, bytes + at, length - at);
+    for (; length - at >= 8; at += 8)
+        crc = _mm_crc32_u64(crc, load_word(bytes + at));
+    for (; at < length; at++)
+        crc = _mm_crc32_u8((uint32_t)crc, bytes[at]);
+    return (uint32_t)crc;
+}
+
+ACCELERATED static uint32_t add_accelerated(uint32_t crc, const uint8_t *bytes, size_t length,
+                                            uint8_t *copy)
+{
+    return copy ? add_in_thirds(crc, bytes, length, copy) : add_in_thirds(crc, bytes, length, NULL);
 }
 
 static bool prepare_acceleration(void)
@@ -89,14 +112,16 @@ static bool prepare_acceleration(void)
 
 #elif defined(__aarch64__)
 
-__attribute__((target("+crc"))) static uint32_t crc32c_accelerated(const uint8_t *bytes, size_t length)
+__attribute__((target("+crc"))) static uint32_t add_accelerated(uint32_t crc, const uint8_t *bytes,
+                                                                size_t length, uint8_t *copy)
 {
-    uint32_t crc = UINT32_MAX;
+    if (copy)
+        memcpy(copy, bytes, length);
     for (; length >= 8; bytes += 8, length -= 8)
         crc = __crc32cd(crc, load_word(bytes));
     for (; length; bytes++, length--)
         crc = __crc32cb(crc, *bytes);
-    return ~crc;
+    return crc;
 }
 
 static bool prepare_acceleration(void)
@@ -116,20 +141,51 @@ __attribute__((constructor)) static void prepare(void)
             crc = (crc >> 1) ^ (crc & 1 ? POLYNOMIAL : 0);
         byte_table[byte] = crc;
     }
-    if (prepare_acceleration())
-        implementation = crc32c_accelerated;
+    accelerated = prepare_acceleration();
+}
+
+/* Also copies the bytes to `copy`, unless that is NULL. */
+static uint32_t add(uint32_t crc, const uint8_t *bytes, size_t length, uint8_t *copy)
+{
+    if (accelerated)
+        return add_accelerated(crc, bytes, length, copy);
+    if (copy)
+        memcpy(copy, bytes, length);
+    return add_portably(crc, bytes, length);
 }
 
 uint32_t crc32c(const uint8_t *bytes, size_t length)
 {
-    return implementation(bytes, length);
+    return ~add(UINT32_MAX, bytes, length, NULL);
+}
+
+uint32_t crc32c_portable(const uint8_t *bytes, size_t length)
+{
+    return ~add_portably(UINT32_MAX, bytes, length);
+}
+
+static size_t append_trailer(uint8_t *packet, size_t length, uint32_t checksum)
+{
+    struct writer trailer = writer_over(packet + length, CHECKSUM_BYTES);
+    write_u32(&trailer, checksum);
+    return length + CHECKSUM_BYTES;
 }
 
 size_t checksum_seal(uint8_t *packet, size_t length)
 {
-    struct writer trailer = writer_over(packet + length, CHECKSUM_BYTES);
-    write_u32(&trailer, crc32c(packet, length));
-    return length + CHECKSUM_BYTES;
+    return append_trailer(packet, length, crc32c(packet, length));
+}
+
+size_t checksum_seal_copying(uint8_t *packet, size_t length, const struct late_copy *copy)
+{
+    if (!copy->length)
+        return checksum_seal(packet, length);
+    size_t before = (size_t)(copy->destination - packet);
+    uint32_t crc = add(UINT32_MAX, packet, before, NULL);
+    crc = add(crc, copy->source, copy->length, copy->destination);
+    if (before + copy->length < length)
+        crc = add(crc, copy->destination + copy->length, length - before - copy->length, NULL);
+    return append_trailer(packet, length, ~crc);
 }
 
 bool checksum_is_right(const uint8_t *packet, size_t length)

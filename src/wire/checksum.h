@@ -14,5 +14,15 @@ uint32_t crc32c_portable(const uint8_t *bytes, size_t length);
 /* Appends the trailer to `length` bytes, and returns the new length. */
 size_t checksum_seal(uint8_t *packet, size_t length);
 
+/* A stretch of a packet that is still to be copied in. */
+struct late_copy {
+    uint8_t *destination;
+    const uint8_t *source;
+    size_t length; /* 0 for none */
+};
+
+/* The same, but makes the copy in the same pass, where it costs next to nothing. */
+size_t checksum_seal_copying(uint8_t *packet, size_t length, const struct late_copy *copy);
+
 /* `length` includes the trailer. */
 bool checksum_is_right(const uint8_t *packet, size_t length);

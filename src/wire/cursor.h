@@ -94,15 +94,23 @@ static inline size_t writer_left(const struct writer *writer)
     return (size_t)(writer->end - writer->at);
 }
 
-static inline void write_bytes(struct writer *writer, const void *bytes, size_t length)
+/* Steps over `length` bytes for the caller to fill, and returns where they start, or NULL. */
+static inline uint8_t *write_span(struct writer *writer, size_t length)
 {
     if (length > writer_left(writer)) {
         writer->failed = true;
         writer->end = writer->at;
-        return;
+        return NULL;
     }
-    memcpy(writer->at, bytes, length);
     writer->at += length;
+    return writer->at - length;
+}
+
+static inline void write_bytes(struct writer *writer, const void *bytes, size_t length)
+{
+    uint8_t *span = write_span(writer, length);
+    if (span)
+        memcpy(span, bytes, length);
 }
 
 static inline void write_zeros_to_end(struct writer *writer)

@@ -19,7 +19,7 @@ enum {
     PACKET_FLAG_BACKLOG = 0x04,
     PACKET_FLAGS_MASK = 0x07,
 
-    PACKET_HEADER_BYTES = 16,
+    PACKET_HEADER_BYTES = 18,
     PACKET_OVERHEAD_BYTES = PACKET_HEADER_BYTES + CHECKSUM_BYTES,
     BASE_PACKET_BYTES = 1200, /* what every path must carry */
     MAX_PACKET_BYTES = 8972,
@@ -29,7 +29,7 @@ enum {
 /* When the sender wants its acknowledgement. */
 enum urgency {
     URGENCY_NONE, /* never */
-    URGENCY_LAZY, /* a later packet of this burst will ask */
+    URGENCY_LAZY, /* a later packet will ask */
     URGENCY_SOON, /* it may wait a moment to ride on a reply */
     URGENCY_NOW,
 };
@@ -38,14 +38,15 @@ struct packet_header {
     uint64_t connection_id;  /* the one that the receiver chose */
     uint32_t number;         /* each transmission has a new one */
     uint16_t floor_distance; /* the sender is done with all below number - floor_distance */
+    uint16_t length;         /* of the whole packet, so that a merged run of them can be split */
     uint8_t path;
     uint8_t urgency;
     bool backlog; /* the sender has more to send */
 };
 
 enum frame_type {
-    FRAME_PADDING = 0x00,         /* the rest of the packet */
-    FRAME_PIECE = 0x01,           /* at offset 0 */
+    FRAME_PADDING = 0x00, /* the rest of the packet */
+    FRAME_PIECE = 0x01,   /* at offset 0 */
     FRAME_PIECE_AT_OFFSET = 0x02,
     FRAME_ACK = 0x03,
     FRAME_PROBE = 0x04,
@@ -110,6 +111,7 @@ static inline void packet_header_write(struct writer *writer, const struct packe
     write_u16(writer, header->floor_distance);
     write_u32(writer, header->number);
     write_u64(writer, header->connection_id);
+    write_u16(writer, header->length);
 }
 
 static inline struct packet_header packet_header_read(struct reader *reader)
@@ -122,6 +124,7 @@ static inline struct packet_header packet_header_read(struct reader *reader)
     header.floor_distance = read_u16(reader);
     header.number = read_u32(reader);
     header.connection_id = read_u64(reader);
+    header.length = read_u16(reader);
     return header;
 }
 
@@ -130,7 +133,8 @@ static inline size_t piece_overhead_bytes(size_t header_bytes, uint64_t offset)
     return PIECE_FRAME_BYTES + header_bytes + (offset ? PIECE_OFFSET_BYTES : 0);
 }
 
-static inline void piece_frame_write(struct writer *writer, const struct piece_frame *piece)
+/* All of the frame but its payload, which follows. */
+static inline void piece_frame_write_head(struct writer *writer, const struct piece_frame *piece)
 {
     write_u8(writer, piece->offset ? FRAME_PIECE_AT_OFFSET : FRAME_PIECE);
     write_u8(writer, piece->header_bytes);
@@ -139,6 +143,11 @@ static inline void piece_frame_write(struct writer *writer, const struct piece_f
     if (piece->offset)
         write_u48(writer, piece->offset);
     write_bytes(writer, piece->header, piece->header_bytes);
+}
+
+static inline void piece_frame_write(struct writer *writer, const struct piece_frame *piece)
+{
+    piece_frame_write_head(writer, piece);
     if (piece->length)
         write_bytes(writer, piece->payload, piece->length);
 }
