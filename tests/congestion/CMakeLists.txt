@@ -6,3 +6,12 @@ foreach(name dcqcn timely)
   add_test(NAME congestion_${name} COMMAND congestion_${name}_test)
   set_tests_properties(congestion_${name} PROPERTIES LABELS unit TIMEOUT 60)
 endforeach()
+
+find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
+foreach(name dcqcn_yields_to_marks dcqcn_survives_loss timely_yields_to_delay timely_survives_loss)
+  add_test(NAME lab_${name}
+           COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/in_the_lab.py
+                   $<TARGET_FILE:sleet_command> ${name})
+  set_tests_properties(lab_${name} PROPERTIES LABELS lab SKIP_RETURN_CODE 77 TIMEOUT 120
+    ENVIRONMENT PYTHONPATH=${PROJECT_SOURCE_DIR}/lab:${PROJECT_SOURCE_DIR}/tests/lab)
+endforeach()
