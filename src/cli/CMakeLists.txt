@@ -11,7 +11,12 @@ add_library(sleet_cli_perf STATIC
   perf/report.c perf/server.c perf/session.c)
 target_link_libraries(sleet_cli_perf PUBLIC sleet_cli_common)
 
+add_library(sleet_cli_sim STATIC
+  sim/command.c sim/plan.c sim/plan_faults.c sim/plan_memory.c sim/plan_runs.c sim/progress.c
+  sim/report.c sim/report_json.c sim/session.c sim/values.c)
+target_link_libraries(sleet_cli_sim PUBLIC sleet_cli_common sleet_sim)
+
 add_executable(sleet_command main.c)
 set_target_properties(sleet_command PROPERTIES OUTPUT_NAME sleet)
-target_link_libraries(sleet_command PRIVATE sleet_cli_perf)
+target_link_libraries(sleet_command PRIVATE sleet_cli_perf sleet_cli_sim)
 install(TARGETS sleet_command RUNTIME DESTINATION ${CMAKE_INSTALL_BINDIR})

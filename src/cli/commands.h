@@ -2,3 +2,4 @@
 #pragma once
 
 int perf_command(int argc, char **argv);
+int sim_command(int argc, char **argv);

@@ -13,6 +13,7 @@ static const struct command {
     const char *summary;
 } commands[] = {
     {"perf", perf_command, "Measure bandwidth, latency or message rate between two hosts"},
+    {"sim", sim_command, "Run a workload on a simulated fabric of up to 1,024 hosts"},
 };
 
 static void print_help(void)
