@@ -14,12 +14,13 @@
 #define MEBIBYTE (KIBIBYTE * KIBIBYTE)
 
 #define ARRAY_LENGTH(array) (sizeof(array) / sizeof((array)[0]))
-#define CONTAINER_OF(pointer, type, member) ((type *)(void *)((char *)(pointer)-offsetof(type, member)))
+#define CONTAINER_OF(pointer, type, member) \
+    ((type *)(void *)((char *)(pointer)-offsetof(type, member)))
 #define MUST_CHECK __attribute__((warn_unused_result))
 
 /* Visits the index of each set bit, lowest first, of the mask as it was at the start. */
-#define FOR_EACH_BIT(index, mask) \
-    for (uint64_t index##_rest = (mask), (index) = 0; \
+#define FOR_EACH_BIT(index, mask)                                                   \
+    for (uint64_t index##_rest = (mask), (index) = 0;                               \
          index##_rest && ((index) = (uint64_t)__builtin_ctzll(index##_rest), true); \
          index##_rest &= index##_rest - 1)
 

@@ -9,8 +9,8 @@ struct list {
 };
 
 /* The body may remove the link that it is given, and no other. */
-#define LIST_FOR_EACH(link, head) \
-    for (struct list *(link) = (head)->next, *link##_after = (link)->next; (link) != (head); \
+#define LIST_FOR_EACH(link, head)                                                             \
+    for (struct list * (link) = (head)->next, *link##_after = (link)->next; (link) != (head); \
          (link) = link##_after, link##_after = (link)->next)
 
 static inline void list_init(struct list *list)

@@ -66,7 +66,8 @@ void map_remove(struct map *map, struct pool *pool, uint64_t key, const void *va
         map_drain(map, pool, NULL, NULL);
 }
 
-void map_drain(struct map *map, struct pool *pool, void (*visit)(void *value, void *argument), void *argument)
+void map_drain(struct map *map, struct pool *pool, void (*visit)(void *value, void *argument),
+               void *argument)
 {
     struct map old = *map;
     *map = (struct map){.seed = old.seed};

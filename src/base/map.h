@@ -24,4 +24,5 @@ MUST_CHECK bool map_put(struct map *map, struct pool *pool, uint64_t key, void *
 void map_remove(struct map *map, struct pool *pool, uint64_t key, const void *value);
 
 /* Empties the map, then calls `visit` (unless NULL) with each value that it held. */
-void map_drain(struct map *map, struct pool *pool, void (*visit)(void *value, void *argument), void *argument);
+void map_drain(struct map *map, struct pool *pool, void (*visit)(void *value, void *argument),
+               void *argument);

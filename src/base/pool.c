@@ -30,7 +30,8 @@ static struct size_class classify(size_t bytes)
         return (struct size_class){POOL_CLASSES, bytes};
     size_t shift = (size_t)(63 - __builtin_clzll(bytes - 1));
     size_t quarters = ((bytes - 1) >> (shift - 2)) + 1;
-    return (struct size_class){(shift - SMALLEST_SHIFT) * 4 + quarters - 4, quarters << (shift - 2)};
+    return (struct size_class){(shift - SMALLEST_SHIFT) * 4 + quarters - 4,
+                               quarters << (shift - 2)};
 }
 
 void *pool_take(struct pool *pool, size_t bytes)

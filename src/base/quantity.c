@@ -13,23 +13,35 @@ struct unit {
 #define MEGA (KILO * KILO)
 #define GIGA (KILO * MEGA)
 #define TERA (KILO * GIGA)
-#define SIZE_UNITS(letter, shift, decimal) \
+#define SIZE_UNITS(letter, shift, decimal)                                  \
     {letter, UINT64_C(1) << (shift)}, {letter "i", UINT64_C(1) << (shift)}, \
-    {letter "ib", UINT64_C(1) << (shift)}, {letter "b", decimal}
-#define RATE_UNITS(letter, scale) \
-    {letter, scale}, {letter "bit", scale}, {letter "bit/s", scale}, {letter "bps", scale}
+        {letter "ib", UINT64_C(1) << (shift)},                              \
+    {                                                                       \
+        letter "b", decimal                                                 \
+    }
+#define RATE_UNITS(letter, scale)                                    \
+    {letter, scale}, {letter "bit", scale}, {letter "bit/s", scale}, \
+    {                                                                \
+        letter "bps", scale                                          \
+    }
 
 static const struct unit SIZES[] = {
-    {"", 1}, {"b", 1}, SIZE_UNITS("k", 10, KILO), SIZE_UNITS("m", 20, MEGA),
-    SIZE_UNITS("g", 30, GIGA), SIZE_UNITS("t", 40, TERA), {NULL, 0},
+    {"", 1},
+    {"b", 1},
+    SIZE_UNITS("k", 10, KILO),
+    SIZE_UNITS("m", 20, MEGA),
+    SIZE_UNITS("g", 30, GIGA),
+    SIZE_UNITS("t", 40, TERA),
+    {NULL, 0},
 };
 static const struct unit DURATIONS[] = {
-    {"", GIGA}, {"ns", 1}, {"us", KILO}, {"\u00b5s", KILO}, {"ms", MEGA}, {"s", GIGA}, {"sec", GIGA},
-    {"m", 60 * GIGA}, {"min", 60 * GIGA}, {"h", 3600 * GIGA}, {NULL, 0},
+    {"", GIGA},         {"ns", 1},          {"us", KILO},  {"\u00b5s", KILO},
+    {"ms", MEGA},       {"s", GIGA},        {"sec", GIGA}, {"m", 60 * GIGA},
+    {"min", 60 * GIGA}, {"h", 3600 * GIGA}, {NULL, 0},
 };
 static const struct unit RATES[] = {
-    RATE_UNITS("", 1), RATE_UNITS("k", KILO), RATE_UNITS("m", MEGA), RATE_UNITS("g", GIGA),
-    RATE_UNITS("t", TERA), {NULL, 0},
+    RATE_UNITS("", 1),     RATE_UNITS("k", KILO), RATE_UNITS("m", MEGA),
+    RATE_UNITS("g", GIGA), RATE_UNITS("t", TERA), {NULL, 0},
 };
 static const struct unit COUNTS[] = {{"", 1}, {NULL, 0}};
 static const struct unit FRACTIONS[] = {{"", TERA}, {"%", TERA / 100}, {NULL, 0}};

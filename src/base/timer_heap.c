@@ -21,7 +21,8 @@ void timer_heap_set(struct timer_heap *heap, struct timer *timer, uint64_t due_n
         position = (position - 1) / 2;
     }
     for (uint32_t child = 2 * position + 1; child < heap->count; child = 2 * position + 1) {
-        if (child + 1 < heap->count && heap->timers[child + 1]->due_ns < heap->timers[child]->due_ns)
+        if (child + 1 < heap->count &&
+            heap->timers[child + 1]->due_ns < heap->timers[child]->due_ns)
             child++;
         if (heap->timers[child]->due_ns >= due_ns)
             break;

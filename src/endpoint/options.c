@@ -17,10 +17,12 @@ sleet_options *sleet_options_new(void)
     return options;
 }
 
-int sleet_options_set(sleet_options *options, const char *name, const char *value, struct sleet_error *error)
+int sleet_options_set(sleet_options *options, const char *name, const char *value,
+                      struct sleet_error *error)
 {
     if (!options || !name || !value)
-        return error_set(error, SLEET_ERROR_INVALID, "sleet_options_set() needs options, a name and a value");
+        return error_set(error, SLEET_ERROR_INVALID,
+                         "sleet_options_set() needs options, a name and a value");
     return config_set(&options->config, name, value, error);
 }
 

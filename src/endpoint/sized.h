@@ -3,8 +3,8 @@
 
 #include "base/basics.h"
 
-/* Whether the library can read this struct as its own: it has every member of the first release, and
- * whatever a newer header has added is zero. */
+/* Whether the library can read this struct as its own: it has every member of the first release,
+ * and whatever a newer header has added is zero. */
 static inline bool sized_is_readable(const void *given, size_t known_size)
 {
     if (!given || *(const size_t *)given < known_size || *(const size_t *)given > 4096)

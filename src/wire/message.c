@@ -32,7 +32,8 @@ static bool read_tagged(struct reader *reader, const struct piece_frame *piece,
     bool has_lengths = header->flags & MESSAGE_HAS_LENGTHS;
     header->length = has_lengths ? read_u48(reader) : piece->length;
     header->eager_bytes = has_lengths ? read_u32(reader) : (uint32_t)piece->length;
-    return header->eager_bytes <= header->length && piece->offset + piece->length <= header->eager_bytes;
+    return header->eager_bytes <= header->length &&
+           piece->offset + piece->length <= header->eager_bytes;
 }
 
 /* Bytes after the fields that this version knows are left for later ones. */

@@ -1,4 +1,5 @@
-/* The headers that the operations layer puts on transport messages. docs/wire.md has the layouts. */
+/* The headers that the operations layer puts on transport messages. docs/wire.md has the layouts.
+ */
 #pragma once
 
 #include "wire/packet.h"

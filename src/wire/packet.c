@@ -1,7 +1,8 @@
 #include "wire/packet.h"
 
 _Static_assert(PACKET_OVERHEAD_BYTES + ACK_FRAME_BYTES + MAX_ACK_SAMPLES * ACK_SAMPLE_BYTES +
-                       MAX_ACK_RANGES * ACK_RANGE_BYTES + 16 <= BASE_PACKET_BYTES,
+                       MAX_ACK_RANGES * ACK_RANGE_BYTES + 16 <=
+                   BASE_PACKET_BYTES,
                "the largest acknowledgement fits any path, beside a probe or a close");
 
 void ack_frame_write(struct writer *writer, const struct ack_frame *ack)
