@@ -108,8 +108,11 @@ static inline uint8_t *write_span(struct writer *writer, size_t length)
 
 static inline void write_bytes(struct writer *writer, const void *bytes, size_t length)
 {
-    uint8_t *span = write_span(writer, length);
-    if (span)
+    /* Testing the span instead would suggest to the compiler that the buffer may be at NULL. */
+    uint8_t *span = writer->at;
+    bool fits = length <= writer_left(writer);
+    write_span(writer, length);
+    if (fits)
         memcpy(span, bytes, length);
 }
 

@@ -15,7 +15,7 @@ void name_write(struct sleet_name *name, const struct identity *identity)
         const struct host *host = &identity->hosts[index];
         size_t length = host_is_ipv4(host) ? IPV4_BYTES : HOST_BYTES;
         if (1 + length > writer_left(&writer))
-            break;
+            continue;
         write_u8(&writer, length);
         write_bytes(&writer, &host->bytes[HOST_BYTES - length], length);
     }
