@@ -34,6 +34,14 @@ static inline struct address identity_address(const struct identity *identity)
     return (struct address){identity->hosts[0], identity->port};
 }
 
+static inline bool identity_has_host(const struct identity *identity, const struct host *host)
+{
+    for (size_t index = 0; index < identity->host_count; index++)
+        if (host_equals(&identity->hosts[index], host))
+            return true;
+    return false;
+}
+
 struct host host_from_ipv4(const void *four_bytes);
 bool host_is_ipv4(const struct host *host);
 bool host_is_wildcard(const struct host *host);

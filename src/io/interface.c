@@ -24,8 +24,9 @@ enum rank {
     RANK_USABLE = 1 << 6, /* it has a carrier, and the address is not link-local */
 };
 
-static const char *const GUEST_NAMES[] = {"docker", "br-", "virbr", "veth", "cni", "cali", "cilium", "flannel",
-                                          "kube", "lxc", "lxd", "podman", "vboxnet", "vmnet", NULL};
+static const char *const GUEST_NAMES[] = {"docker", "br-",    "virbr",   "veth",  "cni",
+                                          "cali",   "cilium", "flannel", "kube",  "lxc",
+                                          "lxd",    "podman", "vboxnet", "vmnet", NULL};
 static const char *const TUNNEL_NAMES[] = {"tun", "tap", "wg", "tailscale", "zt", NULL};
 static const char *const TUNNEL_DRIVERS[] = {"tun", "wireguard", "vxlan", "geneve", NULL};
 static const char *const GUEST_DRIVERS[] = {"bridge", "dummy", "openvswitch", NULL};
@@ -55,12 +56,15 @@ static void rank_by_routes(struct interface_list *list, const struct route_table
         char *rest = NULL;
         for (size_t index = 0; index < ARRAY_LENGTH(fields); index++)
             fields[index] = strtok_r(index ? NULL : line, " \t\n", &rest);
-        if (!fields[ARRAY_LENGTH(fields) - 1] || !(strtoul(fields[table->flags_field], NULL, 16) & RTF_GATEWAY))
+        if (!fields[ARRAY_LENGTH(fields) - 1] ||
+            !(strtoul(fields[table->flags_field], NULL, 16) & RTF_GATEWAY))
             continue;
         bool is_default = strtoul(fields[table->mask_field], NULL, 16) == 0;
         for (struct interface *each = list->all; each < list->all + list->count; each++)
-            if (host_is_ipv4(&each->host) == ipv4 && strcmp(each->name, fields[table->interface_field]) == 0)
-                each->rank |= RANK_HAS_GATEWAY | RANK_NOT_FOR_GUESTS | (is_default ? RANK_HAS_DEFAULT_ROUTE : 0);
+            if (host_is_ipv4(&each->host) == ipv4 &&
+                strcmp(each->name, fields[table->interface_field]) == 0)
+                each->rank |= RANK_HAS_GATEWAY | RANK_NOT_FOR_GUESTS |
+                              (is_default ? RANK_HAS_DEFAULT_ROUTE : 0);
     }
     if (file)
         (void)fclose(file);
@@ -77,8 +81,11 @@ static void ask_device(int descriptor, struct interface *interface, struct ethto
     ioctl(descriptor, SIOCETHTOOL, &request);
     struct ethtool_cmd link = {.cmd = ETHTOOL_GSET};
     request.ifr_data = (void *)&link;
-    if (ioctl(descriptor, SIOCETHTOOL, &request) == 0 && ethtool_cmd_speed(&link) != (uint32_t)SPEED_UNKNOWN)
-        interface->bits_per_second = ethtool_cmd_speed(&link) * UINT64_C(1000000);
+    ioctl(descriptor, SIOCETHTOOL, &request);
+    /* The kernel's ethtool_cmd_speed() overflows an int when the speed is unknown. */
+    uint32_t megabits = (uint32_t)link.speed_hi << 16 | link.speed;
+    if (megabits != (uint32_t)SPEED_UNKNOWN)
+        interface->bits_per_second = megabits * UINT64_C(1000000);
 }
 
 static struct interface describe(int descriptor, const struct ifaddrs *entry)
@@ -87,15 +94,17 @@ static struct interface describe(int descriptor, const struct ifaddrs *entry)
     (void)snprintf(interface.name, sizeof interface.name, "%s", entry->ifa_name);
     struct ethtool_drvinfo driver = {.cmd = ETHTOOL_GDRVINFO};
     ask_device(descriptor, &interface, &driver);
-    bool tunnel = entry->ifa_flags & IFF_POINTOPOINT || starts_with_any(interface.name, TUNNEL_NAMES) ||
+    bool tunnel = entry->ifa_flags & IFF_POINTOPOINT ||
+                  starts_with_any(interface.name, TUNNEL_NAMES) ||
                   starts_with_any(driver.driver, TUNNEL_DRIVERS);
     /* A bridge that has a gateway is the host's own way out; the routes will show that. */
-    bool for_guests = starts_with_any(interface.name, GUEST_NAMES) || starts_with_any(driver.driver, GUEST_DRIVERS);
+    bool for_guests = starts_with_any(interface.name, GUEST_NAMES) ||
+                      starts_with_any(driver.driver, GUEST_DRIVERS);
     bool loopback = entry->ifa_flags & IFF_LOOPBACK;
     bool usable = entry->ifa_flags & IFF_RUNNING && !host_is_link_local(&interface.host);
-    interface.rank = (host_is_ipv4(&interface.host) ? RANK_IPV4 : 0) | (tunnel ? 0 : RANK_NOT_TUNNEL) |
-                     (for_guests ? 0 : RANK_NOT_FOR_GUESTS) | (loopback ? 0 : RANK_NOT_LOOPBACK) |
-                     (usable ? RANK_USABLE : 0);
+    interface.rank = (host_is_ipv4(&interface.host) ? RANK_IPV4 : 0) |
+                     (tunnel ? 0 : RANK_NOT_TUNNEL) | (for_guests ? 0 : RANK_NOT_FOR_GUESTS) |
+                     (loopback ? 0 : RANK_NOT_LOOPBACK) | (usable ? RANK_USABLE : 0);
     return interface;
 }
 
@@ -114,7 +123,8 @@ int interface_list_read(struct interface_list *list, struct sleet_error *error)
 {
     struct ifaddrs *entries;
     if (getifaddrs(&entries) != 0)
-        return error_set(error, SLEET_ERROR_SYSTEM, "cannot list the network interfaces: %s", strerror(errno));
+        return error_set(error, SLEET_ERROR_SYSTEM, "cannot list the network interfaces: %s",
+                         strerror(errno));
     size_t count = 0;
     for (const struct ifaddrs *entry = entries; entry; entry = entry->ifa_next)
         count += is_candidate(entry);
