@@ -4,39 +4,52 @@
 #include "base/error.h"
 #include "wire/name.h"
 
-_Static_assert((int)SLEET_ADDRESS_TEXT_BYTES == (int)ADDRESS_TEXT_BYTES, "one size for address text");
+_Static_assert((int)SLEET_ADDRESS_TEXT_BYTES == (int)ADDRESS_TEXT_BYTES,
+               "one size for address text");
 
 void sleet_endpoint_name(const sleet_endpoint *endpoint, struct sleet_name *name)
 {
-    name_write(name, &endpoint->engine.transport.local.identity);
+    if (endpoint && name)
+        name_write(name, &endpoint->engine.transport.local.identity);
+    else if (name)
+        *name = (struct sleet_name){{0}};
 }
 
 int sleet_name_parse(const char *address, struct sleet_name *name, struct sleet_error *error)
 {
     if (!address || !name)
-        return error_set(error, SLEET_ERROR_INVALID, "an address is needed");
+        return error_set(error, SLEET_ERROR_INVALID,
+                         "reading an address needs its text and a place for the name");
     struct identity identity;
     int status = resolve_address(address, &identity, error);
     if (status != SLEET_OK)
         return status;
     if (!identity.host_count)
-        return error_set(error, SLEET_ERROR_ADDRESS, "address '%.100s' has no host; write HOST:PORT", address);
+        return error_set(error, SLEET_ERROR_ADDRESS,
+                         "address '%.100s' has no host; write HOST:PORT", address);
     name_write(name, &identity);
     return SLEET_OK;
 }
 
 int sleet_name_format(const struct sleet_name *name, char text[SLEET_ADDRESS_TEXT_BYTES])
 {
+    if (!name || !text)
+        return SLEET_ERROR_INVALID;
     struct identity identity;
-    if (!name || !text || !name_read(name, &identity))
+    *text = '\0';
+    if (!name_read(name, &identity))
         return SLEET_ERROR_ADDRESS;
     struct address address = identity_address(&identity);
     address_format(&address, text);
     return SLEET_OK;
 }
 
-int sleet_name_preview(const sleet_options *options, struct sleet_name *name, struct sleet_error *error)
+int sleet_name_preview(const sleet_options *options, struct sleet_name *name,
+                       struct sleet_error *error)
 {
+    if (!name)
+        return error_set(error, SLEET_ERROR_INVALID,
+                         "sleet_name_preview() needs a place for the name");
     struct config config;
     struct placement placement;
     int status = options_resolve(options, &config, error);
@@ -55,8 +68,10 @@ static const char *obstacle_to(const sleet_endpoint *endpoint, const struct host
         return "it is not the address of one host";
     if (!local->bound)
         return endpoint->ipv4_only && !host_is_ipv4(host) ? "this endpoint has no IPv6" : NULL;
-    const char *obstacle = host_is_ipv4(host) ? "this endpoint has no IPv4 address; change its interface or listen option"
-                                              : "this endpoint has no IPv6 address; change its interface or listen option";
+    const char *obstacle =
+        host_is_ipv4(host)
+            ? "this endpoint has no IPv4 address; change its interface or listen option"
+            : "this endpoint has no IPv6 address; change its interface or listen option";
     for (size_t index = 0; index < local->identity.host_count; index++)
         if (host_is_ipv4(&local->identity.hosts[index]) == host_is_ipv4(host))
             obstacle = NULL;
@@ -64,7 +79,8 @@ static const char *obstacle_to(const sleet_endpoint *endpoint, const struct host
 }
 
 /* Leaves the hosts that can be reached. */
-static int keep_reachable(const sleet_endpoint *endpoint, struct identity *identity, struct sleet_error *error)
+static int keep_reachable(const sleet_endpoint *endpoint, struct identity *identity,
+                          struct sleet_error *error)
 {
     struct identity given = *identity;
     identity->host_count = 0;
@@ -77,17 +93,20 @@ static int keep_reachable(const sleet_endpoint *endpoint, struct identity *ident
     struct address address = identity_address(&given);
     address_format(&address, text);
     return error_set(error, SLEET_ERROR_ADDRESS, "cannot reach %s: %s", text,
-                     identity->host_count ? "nothing listens on port 0" : obstacle_to(endpoint, &address.host));
+                     identity->host_count ? "nothing listens on port 0"
+                                          : obstacle_to(endpoint, &address.host));
 }
 
 int sleet_peer_add_name(sleet_endpoint *endpoint, const struct sleet_name *name, sleet_peer *peer,
                         struct sleet_error *error)
 {
     if (!endpoint || !name || !peer)
-        return error_set(error, SLEET_ERROR_INVALID, "adding a peer needs an endpoint, a name and a place for the handle");
+        return error_set(error, SLEET_ERROR_INVALID,
+                         "adding a peer needs an endpoint, a name and a place for the handle");
     struct identity identity;
     if (!name_read(name, &identity))
-        return error_set(error, SLEET_ERROR_ADDRESS, "these bytes are not the name of a Sleet endpoint");
+        return error_set(error, SLEET_ERROR_ADDRESS,
+                         "these bytes are not the name of a Sleet endpoint");
     int status = keep_reachable(endpoint, &identity, error);
     if (status != SLEET_OK)
         return status;
@@ -97,11 +116,14 @@ int sleet_peer_add_name(sleet_endpoint *endpoint, const struct sleet_name *name,
         endpoint_leave(endpoint);
     }
     if (status == SLEET_ERROR_LIMIT)
-        return error_set(error, status, "the endpoint has all the peers it may; raise max-peers (SLEET_MAX_PEERS)");
+        return error_set(
+            error, status,
+            "the endpoint has all the peers it may; raise max-peers (SLEET_MAX_PEERS)");
     return status == SLEET_OK ? status : error_set(error, status, "%s", sleet_status_text(status));
 }
 
-int sleet_peer_add(sleet_endpoint *endpoint, const char *address, sleet_peer *peer, struct sleet_error *error)
+int sleet_peer_add(sleet_endpoint *endpoint, const char *address, sleet_peer *peer,
+                   struct sleet_error *error)
 {
     struct sleet_name name;
     int status = sleet_name_parse(address, &name, error);
@@ -120,7 +142,8 @@ int sleet_peer_remove(sleet_endpoint *endpoint, sleet_peer peer)
 
 int sleet_peer_query(sleet_endpoint *endpoint, sleet_peer peer, struct sleet_peer_status *status)
 {
-    int result = status && status->size >= sizeof *status ? endpoint_enter(endpoint) : SLEET_ERROR_INVALID;
+    int result =
+        status && status->size >= sizeof *status ? endpoint_enter(endpoint) : SLEET_ERROR_INVALID;
     if (result != SLEET_OK)
         return result;
     size_t size = status->size;

@@ -23,11 +23,17 @@ static const struct status_words STATUSES[] = {
     AT(SLEET_ERROR_UNKNOWN_PEER) = {"no such peer", NULL},
     AT(SLEET_ERROR_TRUNCATED) = {"the message is longer than the buffer", "post a larger receive"},
     AT(SLEET_ERROR_CANCELED) = {"canceled", NULL},
-    AT(SLEET_ERROR_UNREACHABLE) = {"the peer is unreachable", "check that it runs at that address, and that UDP passes both ways"},
-    AT(SLEET_ERROR_PEER_SILENT) = {"the peer stopped answering, outcome unknown", "check the peer and the network, or raise SLEET_TIMEOUT"},
-    AT(SLEET_ERROR_PEER_RESET) = {"the peer restarted or dropped the connection, outcome unknown", "send again to reach what runs there now"},
+    AT(SLEET_ERROR_UNREACHABLE) =
+        {"the peer is unreachable",
+         "check that it runs at that address, and that UDP passes both ways"},
+    AT(SLEET_ERROR_PEER_SILENT) = {"the peer stopped answering, outcome unknown",
+                                   "check the peer and the network, or raise SLEET_TIMEOUT"},
+    AT(SLEET_ERROR_PEER_RESET) = {"the peer restarted or dropped the connection, outcome unknown",
+                                  "send again; if you added it by name, get its new name first"},
     AT(SLEET_ERROR_PEER_CLOSED) = {"the peer closed its endpoint", "see why it ended early"},
-    AT(SLEET_ERROR_PEER_REFUSED) = {"the peer refused the connection", "check its max-peers option and its version"},
+    AT(SLEET_ERROR_PEER_REFUSED) = {"the peer refused the connection",
+                                    "check its max-peers option and its version"},
+    AT(SLEET_ERROR_PROTOCOL) = {"the peer broke the protocol", "check its version"},
     AT(SLEET_ERROR_UNDELIVERED) = {"some sends were not delivered before the close", NULL},
     AT(SLEET_ERROR_FORKED) = {"the endpoint belongs to the parent process", NULL},
 };
@@ -57,8 +63,13 @@ const char *sleet_status_text(int status)
     return words_for(status).text;
 }
 
-void sleet_explain(sleet_endpoint *endpoint, const struct sleet_completion *completion, struct sleet_error *error)
+void sleet_explain(sleet_endpoint *endpoint, const struct sleet_completion *completion,
+                   struct sleet_error *error)
 {
+    if (!completion) {
+        error_set(error, SLEET_ERROR_INVALID, "sleet_explain() needs a completion");
+        return;
+    }
     char peer[ADDRESS_TEXT_BYTES] = "a peer that has left";
     struct address address;
     if (endpoint_enter(endpoint) == SLEET_OK) {
@@ -67,9 +78,10 @@ void sleet_explain(sleet_endpoint *endpoint, const struct sleet_completion *comp
         endpoint_leave(endpoint);
     }
     struct status_words words = words_for(completion->status);
-    error_set(error, completion->status, "%s %s: %s%s%s", completion->operation == SLEET_SEND ? "send to" : "receive from",
-              completion->peer == SLEET_ANY_PEER ? "any peer" : peer, words.text, words.next_step ? "; " : "",
-              words.next_step ? words.next_step : "");
+    error_set(error, completion->status, "%s %s: %s%s%s",
+              completion->operation == SLEET_SEND ? "send to" : "receive from",
+              completion->peer == SLEET_ANY_PEER ? "any peer" : peer, words.text,
+              words.next_step ? "; " : "", words.next_step ? words.next_step : "");
 }
 
 const struct sleet_counter_description *sleet_counter_describe(size_t index)
@@ -87,7 +99,8 @@ int sleet_counter_read(sleet_endpoint *endpoint, const char *name, uint64_t *val
         int status = endpoint_enter(endpoint);
         if (status != SLEET_OK)
             return status;
-        memcpy(value, (const char *)&endpoint->engine.counters + COUNTERS[index].offset, sizeof *value);
+        memcpy(value, (const char *)&endpoint->engine.counters + COUNTERS[index].offset,
+               sizeof *value);
         endpoint_leave(endpoint);
         return SLEET_OK;
     }
