@@ -4,15 +4,17 @@
 
 enum { RECEIVE_FLAGS = SLEET_QUIET | SLEET_PATIENT, PEEK_FLAGS = RECEIVE_FLAGS | SLEET_CLAIM };
 
-static bool matches(const struct message_header *header, uint32_t channel, uint64_t tag, uint64_t ignore)
+static bool matches(const struct message_header *header, uint32_t channel, uint64_t tag,
+                    uint64_t ignore)
 {
-    return (header->flags & MESSAGE_CHANNEL_MASK) == channel && ((header->tag ^ tag) & ~ignore) == 0;
+    return (header->flags & MESSAGE_CHANNEL_MASK) == channel &&
+           ((header->tag ^ tag) & ~ignore) == 0;
 }
 
 static struct receive *first_receive(struct list *posted, const struct message_header *header,
                                      uint64_t before_stamp)
 {
-    LIST_FOR_EACH(link, posted) {
+    LIST_FOR_EACH (link, posted) {
         struct receive *receive = CONTAINER_OF(link, struct receive, match_link);
         const struct sleet_completion *wanted = &receive->operation.completion;
         if (receive->stamp > before_stamp)
@@ -34,7 +36,7 @@ struct receive *match_find_receive(struct peer *peer, const struct message_heade
 static struct incoming *find_message(struct engine *engine, struct peer *peer, uint32_t channel,
                                      uint64_t tag, uint64_t ignore)
 {
-    LIST_FOR_EACH(link, peer ? &peer->unexpected : &engine->unexpected[channel]) {
+    LIST_FOR_EACH (link, peer ? &peer->unexpected : &engine->unexpected[channel]) {
         struct incoming *incoming = peer ? CONTAINER_OF(link, struct incoming, peer_link)
                                          : CONTAINER_OF(link, struct incoming, link);
         if (matches(&incoming->header, channel, tag, ignore))
@@ -46,7 +48,8 @@ static struct incoming *find_message(struct engine *engine, struct peer *peer, u
 void match_add_unexpected(struct incoming *incoming)
 {
     struct engine *engine = incoming->peer->engine;
-    list_append(&engine->unexpected[incoming->header.flags & MESSAGE_CHANNEL_MASK], &incoming->link);
+    list_append(&engine->unexpected[incoming->header.flags & MESSAGE_CHANNEL_MASK],
+                &incoming->link);
     list_append(&incoming->peer->unexpected, &incoming->peer_link);
     engine->counters.messages_unexpected++;
 }
@@ -92,7 +95,9 @@ static void post(struct engine *engine, struct receive *receive)
 {
     struct peer *peer = receive->peer;
     list_append(&engine->posted, &receive->operation.link);
-    list_append(peer ? &peer->posted : &engine->posted_for_any[receive->operation.completion.channel], &receive->match_link);
+    list_append(peer ? &peer->posted
+                     : &engine->posted_for_any[receive->operation.completion.channel],
+                &receive->match_link);
     if (!peer)
         return;
     peer->receives++;
@@ -187,7 +192,7 @@ int engine_peek(struct engine *engine, const struct sleet_receive_request *reque
 
 int engine_cancel(struct engine *engine, void *context)
 {
-    LIST_FOR_EACH(link, &engine->posted) {
+    LIST_FOR_EACH (link, &engine->posted) {
         struct receive *receive = CONTAINER_OF(link, struct receive, operation.link);
         if (receive->operation.completion.context == context) {
             fail_receive(engine, receive, SLEET_ERROR_CANCELED);
@@ -199,26 +204,37 @@ int engine_cancel(struct engine *engine, void *context)
 
 void match_fail_receives(struct peer *peer, int status)
 {
-    LIST_FOR_EACH(link, &peer->posted) {
+    LIST_FOR_EACH (link, &peer->posted) {
         struct receive *receive = CONTAINER_OF(link, struct receive, match_link);
         if (!receive->patient || status != SLEET_ERROR_PEER_CLOSED)
             fail_receive(peer->engine, receive, status);
     }
 }
 
+/* They came over connections that have ended, so they go first, and `from` goes on paying for them.
+ */
+void match_move_messages(struct peer *from, struct peer *to)
+{
+    struct list *place = to->unexpected.next;
+    LIST_FOR_EACH (link, &from->unexpected)
+        list_move_to_end(place, link);
+}
+
 void match_move_receives(struct peer *from, struct peer *to)
 {
     struct list *place = to->posted.next;
-    LIST_FOR_EACH(link, &from->posted) {
+    LIST_FOR_EACH (link, &from->posted) {
         struct receive *receive = CONTAINER_OF(link, struct receive, match_link);
         const struct sleet_completion *wanted = &receive->operation.completion;
-        struct incoming *incoming = find_message(to->engine, to, wanted->channel, wanted->tag, receive->ignore);
+        struct incoming *incoming =
+            find_message(to->engine, to, wanted->channel, wanted->tag, receive->ignore);
         if (incoming) {
             match_unpost(receive);
             incoming_attach(unlist(incoming), receive);
             continue;
         }
-        while (place != &to->posted && CONTAINER_OF(place, struct receive, match_link)->stamp < receive->stamp)
+        while (place != &to->posted &&
+               CONTAINER_OF(place, struct receive, match_link)->stamp < receive->stamp)
             place = place->next;
         list_move_to_end(place, link);
         receive->peer = to;
@@ -235,10 +251,11 @@ static void free_claimed(void *incoming, void *unused)
 
 void match_destroy(struct engine *engine)
 {
-    LIST_FOR_EACH(link, &engine->posted)
-        fail_receive(engine, CONTAINER_OF(link, struct receive, operation.link), SLEET_ERROR_CANCELED);
+    LIST_FOR_EACH (link, &engine->posted)
+        fail_receive(engine, CONTAINER_OF(link, struct receive, operation.link),
+                     SLEET_ERROR_CANCELED);
     for (size_t channel = 0; channel < SLEET_CHANNELS; channel++)
-        LIST_FOR_EACH(link, &engine->unexpected[channel])
+        LIST_FOR_EACH (link, &engine->unexpected[channel])
             incoming_free(unlist(CONTAINER_OF(link, struct incoming, link)));
     map_drain(&engine->claimed, &engine->pool, free_claimed, NULL);
 }

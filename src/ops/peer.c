@@ -37,6 +37,7 @@ static void on_aliased(struct contact *contact)
     if (!real->additions)
         real->shown_handle = alias->handle;
     credit_reset(alias);
+    match_move_messages(alias, real);
     match_move_receives(alias, real);
     outgoing_move(alias, real);
     peer_touch(alias);

@@ -13,7 +13,14 @@ struct operation {
 };
 
 /* What a transport message is for, and so what it is embedded in. */
-enum purpose { PURPOSE_EAGER, PURPOSE_ANNOUNCEMENT, PURPOSE_BODY, PURPOSE_PULL, PURPOSE_CREDIT, PURPOSE_WANT };
+enum purpose {
+    PURPOSE_EAGER,
+    PURPOSE_ANNOUNCEMENT,
+    PURPOSE_BODY,
+    PURPOSE_PULL,
+    PURPOSE_CREDIT,
+    PURPOSE_WANT
+};
 
 struct send {
     struct operation operation; /* on its peer's `waiting`, then its `sending` */
@@ -52,7 +59,7 @@ struct incoming {
     uint64_t eager_received;
     uint64_t body_wanted;
     uint64_t body_received;
-    int status; /* of the connection that ended before the message was whole */
+    int status;   /* of the connection that ended before the message was whole */
     bool offered; /* its turn to match has come */
     bool finished;
     bool pulling;
@@ -84,7 +91,8 @@ struct peer {
     struct contact contact;
     struct engine *engine;
     sleet_peer handle;
-    sleet_peer shown_handle; /* the one that its messages report; an alias's if only that was added */
+    sleet_peer
+        shown_handle; /* the one that its messages report; an alias's if only that was added */
     uint64_t additions;
     uint64_t aliases;
     uint64_t sends;    /* not yet complete */
@@ -92,7 +100,7 @@ struct peer {
     bool departed;     /* it closed, and cannot come back */
     struct list unsettled_link;
 
-    struct list waiting;     /* sends that need a connection or credit */
+    struct list waiting; /* sends that need a connection or credit */
     struct list sending;
     struct list unconfirmed; /* ordered sends, from the first whose envelope may not have arrived */
     struct map awaiting_pull;
@@ -122,7 +130,8 @@ static inline void peer_touch(struct peer *peer)
 }
 
 /* Returns a transport message with this header and payload. */
-static inline struct transport_message *compose(struct transport_message *message, enum purpose purpose,
+static inline struct transport_message *compose(struct transport_message *message,
+                                                enum purpose purpose,
                                                 const struct message_header *header,
                                                 const uint8_t *payload, uint64_t length)
 {
@@ -192,6 +201,7 @@ void match_add_unexpected(struct incoming *incoming);
 void match_describe(struct sleet_completion *completion, const struct peer *peer,
                     const struct message_header *header, uint64_t capacity);
 void match_fail_receives(struct peer *peer, int status);
+void match_move_messages(struct peer *from, struct peer *to);
 void match_move_receives(struct peer *from, struct peer *to);
 void match_destroy(struct engine *engine);
 

@@ -1,6 +1,8 @@
 /* A connection's beginning and end. */
 #include "transport/connection.h"
 
+#include "transport/connection_id.h"
+
 enum { IPV4_UDP_HEADER_BYTES = 28, IPV6_UDP_HEADER_BYTES = 48 };
 
 /* The paths follow the connection in the same block. */
@@ -20,6 +22,15 @@ uint64_t connection_packet_limit(const struct transport *transport, const struct
     return clamp_u64(excess(mtu_bytes, header_bytes), BASE_PACKET_BYTES, MAX_PACKET_BYTES);
 }
 
+static uint64_t draw_unused_id(struct transport *transport)
+{
+    for (;;) {
+        uint64_t id = secret_draw(transport);
+        if (!map_get(&transport->connections_by_local_id, connection_id_key(id)))
+            return id;
+    }
+}
+
 struct connection *connection_create(struct transport *transport, struct contact *contact)
 {
     struct connection *connection = pool_take_zeroed(transport->pool, connection_bytes(transport));
@@ -32,7 +43,7 @@ struct connection *connection_create(struct transport *transport, struct contact
     connection->transport = transport;
     connection->contact = contact;
     contact->connection = connection;
-    connection->local_id = secret_draw(transport);
+    connection->local_id = draw_unused_id(transport);
     list_init(&connection->ready_link);
     for (size_t priority = 0; priority < PRIORITY_COUNT; priority++)
         list_init(&connection->sender.queues[priority]);
@@ -45,7 +56,8 @@ struct connection *connection_create(struct transport *transport, struct contact
     range_set_add(&connection->receiver.sequences, (struct range){0, 1});
     connection->paths.all = (struct path *)(connection + 1);
     connection->paths.counters = transport->counters;
-    if (map_put(&transport->connections_by_local_id, transport->pool, connection->local_id, connection))
+    if (map_put(&transport->connections_by_local_id, transport->pool,
+                connection_id_key(connection->local_id), connection))
         return connection;
     connection_destroy(connection);
     return NULL;
@@ -61,7 +73,8 @@ void connection_destroy(struct connection *connection)
     flight_credit_set_backlog(connection, false);
     list_remove(&connection->ready_link);
     timer_heap_remove(&transport->timers, pool, &connection->timer);
-    map_remove(&transport->connections_by_local_id, pool, connection->local_id, connection);
+    map_remove(&transport->connections_by_local_id, pool, connection_id_key(connection->local_id),
+               connection);
     map_remove(&transport->connections_by_remote_id, pool, connection->remote_id, connection);
     connection->contact->connection = NULL;
     connection->contact->changed_ns = transport->now_ns;

@@ -5,33 +5,44 @@ static uint64_t address_key(const struct transport *transport, const struct iden
 {
     uint64_t halves[2];
     memcpy(halves, identity->hosts[0].bytes, sizeof halves);
-    return scramble(scramble(scramble(transport->map_seed ^ halves[0]) ^ halves[1]) ^ identity->port);
+    return scramble(scramble(scramble(transport->map_seed ^ halves[0]) ^ halves[1]) ^
+                    identity->port);
 }
 
 struct contact *contact_find(struct transport *transport, const struct identity *identity)
 {
     if (identity->endpoint_id)
         return map_get(&transport->contacts_by_endpoint, identity->endpoint_id);
-    struct contact *contact = map_get(&transport->contacts_by_address, address_key(transport, identity));
+    struct contact *contact =
+        map_get(&transport->contacts_by_address, address_key(transport, identity));
     bool same = contact && contact->identity.port == identity->port &&
                 host_equals(&contact->identity.hosts[0], &identity->hosts[0]);
     return same ? contact : NULL;
 }
 
-bool contact_set_endpoint(struct transport *transport, struct contact *contact, uint64_t endpoint_id)
+bool contact_set_endpoint(struct transport *transport, struct contact *contact,
+                          uint64_t endpoint_id)
 {
+    /* The contact that held the address when this one was registered may have gone since. */
+    uint64_t key = address_key(transport, &contact->identity);
+    if (!map_get(&transport->contacts_by_address, key) &&
+        !map_put(&transport->contacts_by_address, transport->pool, key, contact))
+        return false;
     if (endpoint_id == contact->identity.endpoint_id)
         return true;
-    if (endpoint_id && !map_put(&transport->contacts_by_endpoint, transport->pool, endpoint_id, contact))
+    if (endpoint_id &&
+        !map_put(&transport->contacts_by_endpoint, transport->pool, endpoint_id, contact))
         return false;
-    map_remove(&transport->contacts_by_endpoint, transport->pool, contact->identity.endpoint_id, contact);
+    map_remove(&transport->contacts_by_endpoint, transport->pool, contact->identity.endpoint_id,
+               contact);
     contact->identity.endpoint_id = endpoint_id;
     return true;
 }
 
 static void forget_endpoint(struct transport *transport, struct contact *contact)
 {
-    map_remove(&transport->contacts_by_endpoint, transport->pool, contact->identity.endpoint_id, contact);
+    map_remove(&transport->contacts_by_endpoint, transport->pool, contact->identity.endpoint_id,
+               contact);
     contact->identity.endpoint_id = 0;
 }
 
@@ -46,8 +57,8 @@ bool contact_register(struct transport *transport, struct contact *contact,
     struct contact *holder = contact_find(transport, &contact->identity);
     if (!contact_set_endpoint(transport, contact, identity->endpoint_id))
         return false;
-    return (holder && !holder->pinned) ||
-           map_put(&transport->contacts_by_address, transport->pool, address_key(transport, identity), contact);
+    return (holder && !holder->pinned) || map_put(&transport->contacts_by_address, transport->pool,
+                                                  address_key(transport, identity), contact);
 }
 
 void contact_unregister(struct transport *transport, struct contact *contact)
@@ -55,13 +66,20 @@ void contact_unregister(struct transport *transport, struct contact *contact)
     if (contact->connection)
         connection_destroy(contact->connection);
     forget_endpoint(transport, contact);
-    map_remove(&transport->contacts_by_address, transport->pool,
-               address_key(transport, &contact->identity), contact);
+    uint64_t key = address_key(transport, &contact->identity);
+    struct contact *heir = contact->alias_of;
+    contact->alias_of = NULL;
+    bool inherited = heir && address_key(transport, &heir->identity) == key &&
+                     map_get(&transport->contacts_by_address, key) == contact &&
+                     map_put(&transport->contacts_by_address, transport->pool, key, heir);
+    if (!inherited)
+        map_remove(&transport->contacts_by_address, transport->pool, key, contact);
 }
 
 void contact_make_alias(struct transport *transport, struct contact *alias, struct contact *real)
 {
-    connection_destroy(alias->connection);
+    if (alias->connection)
+        connection_destroy(alias->connection);
     forget_endpoint(transport, alias);
     alias->alias_of = real;
     /* It now stands for an address too, and so for whoever is there next. */

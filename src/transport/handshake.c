@@ -11,6 +11,8 @@
  * both sides call at once, the one with the larger endpoint ID stays the caller. */
 #include "transport/connection.h"
 
+#include "transport/connection_id.h"
+
 #include <openssl/crypto.h>
 
 static const uint64_t COOKIE_LIFETIME_NS = 30 * SECOND;
@@ -133,15 +135,40 @@ static struct identity reachable_identity(const struct greeting *greeting,
     return identity;
 }
 
+/* The contact that stands for this address, whoever was there before. */
+static struct contact *stand_in(struct transport *transport, const struct host *host, uint16_t port)
+{
+    struct contact *contact =
+        contact_find(transport, &(struct identity){.hosts = {*host}, .port = port});
+    while (contact && contact->alias_of)
+        contact = contact->alias_of;
+    return contact && !contact->pinned ? contact : NULL;
+}
+
+/* A peer may have been added by name and by address too. Those contacts must become one before its
+ * first message, which would otherwise pass over the receives that were posted for the others. */
+static void gather_aliases(struct transport *transport, struct contact *contact,
+                           const struct identity *remote)
+{
+    for (size_t index = 0; index < remote->host_count; index++) {
+        struct contact *other = stand_in(transport, &remote->hosts[index], remote->port);
+        if (other && other != contact &&
+            (!other->connection || other->connection->state == CONNECTION_OPENING))
+            contact_make_alias(transport, other, contact);
+    }
+}
+
 static bool establish(struct connection *connection, const struct greeting *greeting,
                       const struct identity *remote, const struct arrival *arrival,
                       uint64_t asked_ns)
 {
     struct transport *transport = connection->transport;
-    if (!map_put(&transport->connections_by_remote_id, transport->pool,
-                 greeting->sender_connection_id, connection))
+    uint64_t remote_id = connection_id_join(greeting->sender_connection_id, connection->local_id);
+    if (!contact_set_endpoint(transport, connection->contact, greeting->sender.endpoint_id) ||
+        !map_put(&transport->connections_by_remote_id, transport->pool, remote_id, connection))
         return false;
-    connection->remote_id = greeting->sender_connection_id;
+    connection->remote_id = remote_id;
+    connection->local_id = connection_id_join(connection->local_id, remote_id);
     connection->state = CONNECTION_OPEN;
     connection->repeat = (struct repeat){0};
     connection->recovery.silence_ns = 0;
@@ -159,18 +186,15 @@ static bool establish(struct connection *connection, const struct greeting *gree
     transport->counters->connections_opened++;
     connection_wake(connection);
     transport->events->opened(connection->contact, greeting->memory_credit_bytes);
+    gather_aliases(transport, connection->contact, remote);
     return true;
 }
 
-/* The contact that stands for one of the caller's addresses, whoever was there before. */
 static struct contact *find_by_address(struct transport *transport, const struct identity *caller)
 {
     for (size_t index = 0; index < caller->host_count; index++) {
-        struct identity address = {.hosts = {caller->hosts[index]}, .port = caller->port};
-        struct contact *contact = contact_find(transport, &address);
-        while (contact && contact->alias_of)
-            contact = contact->alias_of;
-        if (contact && !contact->pinned)
+        struct contact *contact = stand_in(transport, &caller->hosts[index], caller->port);
+        if (contact)
             return contact;
     }
     return NULL;
@@ -187,8 +211,7 @@ static void accept_caller(struct transport *transport, struct contact *contact,
     if (!connection)
         return;
     connection->paths.translated = is_translated(hello, &arrival->source);
-    if (!contact_set_endpoint(transport, contact, caller->endpoint_id) ||
-        !establish(connection, hello, caller, arrival,
+    if (!establish(connection, hello, caller, arrival,
                    hello->cookie.issued_ns - transport->clock_origin_ns)) {
         connection_end(connection, SLEET_ERROR_NO_MEMORY);
         return;
@@ -211,7 +234,9 @@ static void receive_proven_hello(struct transport *transport, const struct greet
     struct connection *connection = contact ? contact->connection : NULL;
     bool calling_too = connection && connection->state == CONNECTION_OPENING;
 
-    if (connection && !calling_too && connection->remote_id == hello->sender_connection_id) {
+    if (connection && !calling_too &&
+        connection_id_key(connection->remote_id) ==
+            connection_id_key(hello->sender_connection_id)) {
         welcome(connection, hello, arrival);
     } else if (contact &&
                hello->cookie.issued_ns - transport->clock_origin_ns <= contact->changed_ns) {
@@ -305,9 +330,10 @@ void handshake_receive(struct transport *transport, const struct greeting *greet
         receive_hello(transport, greeting, arrival);
         return;
     }
-    struct connection *connection =
-        map_get(&transport->connections_by_local_id, greeting->receiver_connection_id);
-    if (!connection || connection->state != CONNECTION_OPENING)
+    struct connection *connection = map_get(&transport->connections_by_local_id,
+                                            connection_id_key(greeting->receiver_connection_id));
+    if (!connection || connection->state != CONNECTION_OPENING ||
+        connection->local_id != greeting->receiver_connection_id)
         transport->counters->dropped_stale++;
     else if (greeting->type == PACKET_REFUSAL && greeting->refusal == REFUSAL_OTHER_ENDPOINT)
         connection_end(connection, SLEET_ERROR_PEER_RESET);

@@ -1,6 +1,8 @@
 /* Checking each packet that arrives, and acting on its frames. Every packet is untrusted. */
 #include "transport/connection.h"
 
+#include "transport/connection_id.h"
+
 enum {
     /* Holes that a peer may leave in its sequence numbers. Past this, only the first is filled. */
     MAX_SEQUENCE_RANGES = 4096,
@@ -161,14 +163,15 @@ static void receive_frames(struct transport *transport, struct reader *packet,
         return;
     }
     struct connection *connection =
-        map_get(&transport->connections_by_local_id, header.connection_id);
-    if (connection && connection->state != CONNECTION_OPENING) {
+        map_get(&transport->connections_by_local_id, connection_id_key(header.connection_id));
+    bool opening = connection && connection->state == CONNECTION_OPENING;
+    if (connection && !opening && connection->local_id == header.connection_id) {
         receive_on_connection(connection, &header, packet, arrival);
         return;
     }
     transport->counters->dropped_stale++;
     /* While we are opening, this has only overtaken the welcome. Inside a burst, one reset does. */
-    if (!connection && header.urgency != URGENCY_LAZY)
+    if (!opening && header.urgency != URGENCY_LAZY)
         answer_with_reset(transport, header.connection_id, arrival);
 }
 
