@@ -229,7 +229,9 @@ int sleet_peek(sleet_endpoint *endpoint, const struct sleet_receive_request *req
                struct sleet_completion *found);
 
 /* Does the endpoint's work on this thread without blocking. Returns the number of completions
- * written. `capacity` may be 0. */
+ * written. `capacity` may be 0. One exception, which the `nap` option turns off: if the caller
+ * spins on it while other threads queue for a processor, it sleeps until a packet comes, up to 2
+ * ms. */
 int sleet_poll(sleet_endpoint *endpoint, struct sleet_completion *completions, size_t capacity);
 
 /* The same, but sleeps until there is a completion. Returns 0 after `timeout_ms`; a negative

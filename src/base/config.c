@@ -37,6 +37,9 @@ static const struct option OPTIONS[] = {
      SIZE, AT(mtu_bytes), "1280", "65536"},
     {{"offload", "SLEET_OFFLOAD", "on|off", "on", "Use UDP GSO and GRO where they work"},
      SWITCH, AT(offload), NULL, NULL},
+    {{"nap", "SLEET_NAP", "on|off", "on",
+      "Let a poll that spins on a machine short of processors sleep until a packet, up to 2ms"},
+     SWITCH, AT(nap), NULL, NULL},
     {{"socket-buffer", "SLEET_SOCKET_BUFFER", "SIZE", "4MiB",
       "The socket buffer to ask for; the kernel may give less"},
      SIZE, AT(socket_buffer_bytes), "32KiB", "512MiB"},
@@ -120,8 +123,8 @@ static bool parse_number(const struct option *option, const char *text, uint64_t
 
 static bool parse_word(const struct option *option, const char *text, uint64_t *number)
 {
-    const char *words = option->kind == SWITCH ? "off|on|no|yes|false|true|0|1"
-                                               : option->description.argument;
+    const char *words =
+        option->kind == SWITCH ? "off|on|no|yes|false|true|0|1" : option->description.argument;
     int position = position_among(words, text);
     if (position >= 0)
         *number = (uint64_t)(option->kind == SWITCH ? position % 2 : position);
@@ -151,7 +154,8 @@ static int store(struct config *config, const struct option *option, const char 
     case FRACTION:
         if (quantity_parse_fraction(text, field))
             return SLEET_OK;
-        return error_set(error, SLEET_ERROR_INVALID, "%s must be from 0 to 1, not '%s'", label, text);
+        return error_set(error, SLEET_ERROR_INVALID, "%s must be from 0 to 1, not '%s'", label,
+                         text);
     case SWITCH:
     case CHOICE:
         if (parse_word(option, text, field))
@@ -174,7 +178,8 @@ void config_init(struct config *config)
             store(config, option, option->description.name, option->description.fallback, NULL);
 }
 
-int config_set(struct config *config, const char *name, const char *value, struct sleet_error *error)
+int config_set(struct config *config, const char *name, const char *value,
+               struct sleet_error *error)
 {
     for (size_t index = 0; index < ARRAY_LENGTH(OPTIONS); index++) {
         if (strcasecmp(name, OPTIONS[index].description.name) != 0)
@@ -193,7 +198,8 @@ int config_take_variables(struct config *config, char *(*look_up)(const char *va
     for (size_t index = 0; index < ARRAY_LENGTH(OPTIONS); index++) {
         const char *variable = OPTIONS[index].description.variable;
         const char *value = config->given & bit(index) ? NULL : look_up(variable);
-        int status = value && *value ? store(config, &OPTIONS[index], variable, value, error) : SLEET_OK;
+        int status =
+            value && *value ? store(config, &OPTIONS[index], variable, value, error) : SLEET_OK;
         if (status != SLEET_OK)
             return status;
     }

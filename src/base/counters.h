@@ -28,6 +28,7 @@
     X(paths_failed, "Times that a path was left")                                               \
     X(paths_recovered, "Times that a failed path was taken back")                               \
     X(stalls, "Times that this process was found to have stood still")                          \
+    X(naps, "Times that a spinning poll slept because the machine was short of processors")     \
     X(credit_waits, "Times that a send waited for the peer to free memory")                     \
     X(connections_opened, "Handshakes completed")                                               \
     X(connections_failed, "Connections that ended other than by an orderly close")              \

@@ -10,8 +10,9 @@
 #include <stdatomic.h>
 
 enum {
-    /* Bursts are sent once they add up to this much, and the last may be a full one. */
-    SEND_BATCH_BYTES = 16384,
+    /* Small packets are gathered up to this much. More would wait in the batch, and the wait
+     * would be taken for queueing in the network. */
+    SEND_BATCH_BYTES = 1024,
     SEND_BATCH_BURSTS = 32,
 };
 
@@ -46,6 +47,25 @@ struct packing {
     bool holding;
 };
 
+struct scheduler_times {
+    pthread_t thread;
+    uint64_t ran_ns;
+    uint64_t waited_ns;
+};
+
+/* Whether the polling thread is short of a processor, and whether it is only spinning. */
+struct crowding {
+    _Atomic uint64_t until_ns; /* the machine counts as crowded until then */
+    struct scheduler_times times;
+    uint64_t sampled_ns;
+    uint64_t polled_ns;
+    uint64_t traffic_ns;
+    uint64_t awake_until_ns;
+    uint64_t polls;
+    bool queued_last_time;
+    bool spinning_pays;
+};
+
 struct sleet_endpoint {
     pthread_mutex_t lock;
     unsigned fork_count; /* of the process that opened it */
@@ -58,6 +78,7 @@ struct sleet_endpoint {
     uint64_t timers_put_off_since_ns;
     bool just_delivered;
     struct packing packing;
+    struct crowding crowding;
     struct helper helper;
     struct readiness readiness;
     struct engine engine;
@@ -107,6 +128,11 @@ void helper_remind(sleet_endpoint *endpoint);
 /* ---- readiness.c ---- */
 
 void readiness_update(sleet_endpoint *endpoint);
+
+/* ---- crowding.c ---- */
+
+/* Call it after each poll. Returns how long that poll should now nap; nearly always 0. */
+uint64_t crowding_nap_ns(sleet_endpoint *endpoint, bool had_completions);
 
 /* ---- messages.c ---- */
 

@@ -11,6 +11,7 @@
 #include <sys/prctl.h>
 
 static const uint64_t NAP_NS = MILLISECOND;
+static const uint64_t CROWDED_NAP_NS = 4 * MILLISECOND;
 static const uint64_t AWAY_NS = 250 * MICROSECOND;
 static const unsigned long TIMER_SLACK_NS = 5 * MICROSECOND;
 
@@ -26,7 +27,8 @@ void helper_remind(sleet_endpoint *endpoint)
     const struct helper *helper = &endpoint->helper;
     if (!helper->asleep_until_ns || endpoint->readiness.waiters)
         return;
-    if (!helper->watches_sockets || progress_due_ns(endpoint) < excess(helper->asleep_until_ns, NAP_NS))
+    if (!helper->watches_sockets ||
+        progress_due_ns(endpoint) < excess(helper->asleep_until_ns, NAP_NS))
         helper_wake(endpoint);
 }
 
@@ -75,10 +77,14 @@ static void *run(void *argument)
     while (!atomic_load(&endpoint->helper.stopping)) {
         uint64_t attended_ns = atomic_load_explicit(&endpoint->attended_ns, memory_order_relaxed);
         uint64_t now_ns = monotonic_ns();
-        /* A wait that outlasts a nap may be a long one, and then there is no need to keep looking. */
+        /* A wait that outlasts a nap may be a long one, and then there is no need to keep looking.
+         */
         bool long_wait = attended_ns == NEVER && saw_waiter;
+        /* On a crowded machine the application is often just waiting its turn. */
+        bool crowded =
+            now_ns < atomic_load_explicit(&endpoint->crowding.until_ns, memory_order_relaxed);
         saw_waiter = attended_ns == NEVER;
-        if (long_wait || excess(now_ns, attended_ns) > AWAY_NS) {
+        if (long_wait || excess(now_ns, attended_ns) > (crowded ? NAP_NS : AWAY_NS)) {
             standing_in = true;
             saw_waiter = false;
             stand_in(endpoint);
@@ -86,7 +92,8 @@ static void *run(void *argument)
             standing_in = false;
             stand_down(endpoint);
         } else {
-            progress_sleep(endpoint, endpoint->helper.wake_descriptor, false, now_ns + NAP_NS);
+            progress_sleep(endpoint, endpoint->helper.wake_descriptor, false,
+                           now_ns + (crowded ? CROWDED_NAP_NS : NAP_NS));
         }
     }
     return NULL;
@@ -102,7 +109,8 @@ int helper_start(sleet_endpoint *endpoint, struct sleet_error *error)
     int failure = pthread_create(&endpoint->helper.thread, NULL, run, endpoint);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     if (failure)
-        return error_set(error, SLEET_ERROR_SYSTEM, "cannot start the helper thread: %s", strerror(failure));
+        return error_set(error, SLEET_ERROR_SYSTEM, "cannot start the helper thread: %s",
+                         strerror(failure));
     return SLEET_OK;
 }
 

@@ -3,8 +3,8 @@
 
 #include "io/clock.h"
 
-/* Sending stops after this much, so that acknowledgements are read in between. */
-static const uint64_t MOST_FLUSH_BYTES = 256 * KIBIBYTE;
+/* Sending stops after this long, so that acknowledgements are read in between. */
+static const uint64_t LONGEST_FLUSH_NS = 80 * MICROSECOND;
 
 /* Side sockets are mostly silent, and are checked this often unless one has just had something. */
 static const uint64_t SIDE_CHECK_INTERVAL_NS = 100 * MICROSECOND;
@@ -92,8 +92,7 @@ void progress_attend(sleet_endpoint *endpoint)
                           memory_order_relaxed);
 }
 
-/* Returns the bytes sent. */
-static size_t send_batch(sleet_endpoint *endpoint)
+static void send_batch(sleet_endpoint *endpoint)
 {
     struct burst bursts[SEND_BATCH_BURSTS];
     size_t count = 0;
@@ -109,16 +108,16 @@ static size_t send_batch(sleet_endpoint *endpoint)
         engine_set_time(&endpoint->engine, monotonic_ns());
         endpoint->traffic_ns = endpoint->engine.transport.now_ns;
     }
-    return used;
 }
 
 void progress_flush(sleet_endpoint *endpoint)
 {
     endpoint->packing.holding = false;
     engine_settle(&endpoint->engine);
-    for (size_t sent = 0;
-         sent < MOST_FLUSH_BYTES && transport_has_output(&endpoint->engine.transport);)
-        sent += send_batch(endpoint);
+    const struct transport *transport = &endpoint->engine.transport;
+    uint64_t stop_ns = transport->now_ns + LONGEST_FLUSH_NS;
+    while (transport_has_output(transport) && transport->now_ns < stop_ns)
+        send_batch(endpoint);
 }
 
 uint64_t progress_due_ns(const sleet_endpoint *endpoint)

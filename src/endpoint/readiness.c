@@ -33,10 +33,12 @@ void readiness_update(sleet_endpoint *endpoint)
     if (!has_descriptor && !readiness->waiters)
         return;
     uint64_t due_ns = transport_deadline_ns(transport);
-    set_event(readiness, engine_has_completions(&endpoint->engine) || transport_has_output(transport) ||
+    set_event(readiness, engine_has_completions(&endpoint->engine) ||
+                             transport_has_output(transport) ||
                              (readiness->waiters && due_ns < readiness->waiter_until_ns));
     /* Setting the timer again also makes it unreadable. */
-    if (has_descriptor && (due_ns < readiness->timer_due_ns || readiness->timer_due_ns <= transport->now_ns)) {
+    if (has_descriptor &&
+        (due_ns < readiness->timer_due_ns || readiness->timer_due_ns <= transport->now_ns)) {
         struct itimerspec setting = {.it_value = timespec_from_ns(due_ns == NEVER ? 0 : due_ns)};
         timerfd_settime(readiness->timer_descriptor, TFD_TIMER_ABSTIME, &setting, NULL);
         readiness->timer_due_ns = due_ns;
@@ -47,13 +49,30 @@ static int take(sleet_endpoint *endpoint, struct sleet_completion *completions, 
 {
     struct engine *engine = &endpoint->engine;
     bool just_read = endpoint->just_delivered && !endpoint->packing.holding &&
-                     engine->transport.now_ns - atomic_load_explicit(&endpoint->attended_ns, memory_order_relaxed) < JUST_READ_NS;
+                     engine->transport.now_ns -
+                             atomic_load_explicit(&endpoint->attended_ns, memory_order_relaxed) <
+                         JUST_READ_NS;
     if (!just_read)
         progress_attend(endpoint);
     engine->send_run++;
     int count = (int)engine_read_completions(engine, completions, min_u64(capacity, INT_MAX));
     endpoint->just_delivered = count > 0;
     return count;
+}
+
+/* Drops the lock for the while. It is too short for the helper to be told. */
+static void nap(sleet_endpoint *endpoint, uint64_t nap_ns)
+{
+    uint64_t until_ns =
+        min_u64(progress_due_ns(endpoint), endpoint->engine.transport.now_ns + nap_ns);
+    atomic_store_explicit(&endpoint->attended_ns, until_ns, memory_order_relaxed);
+    if (endpoint->helper.watches_sockets)
+        helper_wake(endpoint);
+    endpoint_leave(endpoint);
+    progress_sleep(endpoint, -1, true, until_ns);
+    pthread_mutex_lock(&endpoint->lock);
+    engine_set_time(&endpoint->engine, monotonic_ns());
+    endpoint->side_check_due_ns = 0;
 }
 
 int sleet_poll(sleet_endpoint *endpoint, struct sleet_completion *completions, size_t capacity)
@@ -65,6 +84,11 @@ int sleet_poll(sleet_endpoint *endpoint, struct sleet_completion *completions, s
     if (endpoint->readiness.epoll_descriptor >= 0)
         endpoint->side_check_due_ns = 0;
     int count = take(endpoint, completions, capacity);
+    uint64_t nap_ns = endpoint->engine.config.nap ? crowding_nap_ns(endpoint, count > 0) : 0;
+    if (nap_ns) {
+        nap(endpoint, nap_ns);
+        count = take(endpoint, completions, capacity);
+    }
     endpoint_leave(endpoint);
     return count;
 }
@@ -97,13 +121,15 @@ static void pause_until(sleet_endpoint *endpoint, uint64_t give_up_ns)
     }
 }
 
-int sleet_wait(sleet_endpoint *endpoint, struct sleet_completion *completions, size_t capacity, int timeout_ms)
+int sleet_wait(sleet_endpoint *endpoint, struct sleet_completion *completions, size_t capacity,
+               int timeout_ms)
 {
     int status = !capacity || !completions ? SLEET_ERROR_INVALID : endpoint_enter(endpoint);
     if (status != SLEET_OK)
         return status;
     const struct transport *transport = &endpoint->engine.transport;
-    uint64_t give_up_ns = timeout_ms < 0 ? NEVER : transport->now_ns + (uint64_t)timeout_ms * MILLISECOND;
+    uint64_t give_up_ns =
+        timeout_ms < 0 ? NEVER : transport->now_ns + (uint64_t)timeout_ms * MILLISECOND;
     int count;
     while ((count = take(endpoint, completions, capacity)) == 0 && transport->now_ns < give_up_ns)
         pause_until(endpoint, give_up_ns);
@@ -113,7 +139,8 @@ int sleet_wait(sleet_endpoint *endpoint, struct sleet_completion *completions, s
 
 static bool watch(int epoll_descriptor, int descriptor)
 {
-    return epoll_ctl(epoll_descriptor, EPOLL_CTL_ADD, descriptor, &(struct epoll_event){.events = EPOLLIN}) == 0;
+    return epoll_ctl(epoll_descriptor, EPOLL_CTL_ADD, descriptor,
+                     &(struct epoll_event){.events = EPOLLIN}) == 0;
 }
 
 static bool create_descriptor(sleet_endpoint *endpoint)
@@ -124,8 +151,8 @@ static bool create_descriptor(sleet_endpoint *endpoint)
     int set = epoll_create1(EPOLL_CLOEXEC);
     if (set < 0)
         return false;
-    bool watching = watch(set, readiness->timer_descriptor) && watch(set, readiness->event_descriptor) &&
-                    watch(set, endpoint->udp.side_epoll);
+    bool watching = watch(set, readiness->timer_descriptor) &&
+                    watch(set, readiness->event_descriptor) && watch(set, endpoint->udp.side_epoll);
     for (uint8_t socket = 0; socket < endpoint->udp.listening_count; socket++)
         watching = watching && watch(set, endpoint->udp.sockets[socket].descriptor);
     if (watching)
