@@ -1,11 +1,47 @@
+/* The default congestion control: one window over all paths, steered by queueing delay.
+ *
+ * Each round trip moves the window halfway to where the queue would be on target. The target is the
+ * hosts' jitter plus half the base round trip, stretched for small windows. So a flow with less
+ * than its share tolerates more delay than the others and grows, which makes the shares equal with
+ * no help from switches. The window may fall below a packet, and the pacer then spaces packets out.
+ *
+ * Loss with no queue is not congestion, unless there is a great deal of it. Loss behind a long
+ * queue, and ECN marks, cut the window and make growth additive for a while.
+ *
+ * A queue that stays longer than any Sleet flow would make it belongs to a loss-based flow such as
+ * TCP, which would starve us. The window then follows TCP's own rule, and steps back twice a second
+ * to see whether the queue is still not ours. */
 #include "congestion/congestion.h"
 
 static const double FIRST_WINDOW_BYTES = 32768;
 static const double MOST_WINDOW_BYTES = 256.0 * MEBIBYTE;
 static const double LEAST_WINDOW_PACKETS = 1.0 / 16;
+
 static const double GAIN = 0.5;
-static const double QUEUE_SHARE_BYTES = 32768;
-static const double MOST_QUEUE_SHARE = 0.85;
+
+/* The share of its window that a flow may keep queued beyond the target: this much for the smallest
+ * windows, and half as much at HALF_QUEUE_SHARE_BYTES. */
+static const double MOST_QUEUE_SHARE = 0.93;
+static const double HALF_QUEUE_SHARE_BYTES = 32768;
+
+static const double LOSS_CUT = 0.7; /* as CUBIC's */
+static const double LOSS_MEMORY_PACKETS = 128;
+static const double HEAVY_LOSS_WITH_QUEUE = 0.04;
+static const double HEAVY_LOSS = 0.25;
+static const double MOST_CAUTIOUS_GROWTH = 0.125;
+
+enum { CAUTIOUS_ROUND_TRIPS = 64, OVERRUN_ROUND_TRIPS = 6 };
+
+static const uint64_t RIVAL_TERM_NS = 500 * MILLISECOND;
+
+/* One acknowledgement's view, in the units that the rules use. */
+struct view {
+    const struct congestion_feedback *feedback;
+    double acked_bytes; /* at most a window, which one packet can exceed */
+    double base_ns;
+    double delay_ns;
+    double target_ns;
+};
 
 static void start(struct congestion *congestion, uint64_t now_ns)
 {
@@ -13,32 +49,142 @@ static void start(struct congestion *congestion, uint64_t now_ns)
     congestion->window_bytes = max_double(FIRST_WINDOW_BYTES, 4 * congestion->packet_bytes);
 }
 
+/* Past this, even the smallest window shrinks. */
+static bool is_overrun(const struct view *view)
+{
+    return (view->base_ns + view->delay_ns) * (1 - MOST_QUEUE_SHARE) >
+           view->base_ns + view->target_ns;
+}
+
+static double additive_growth(const struct congestion *congestion)
+{
+    return min_double(congestion->packet_bytes / congestion->window_bytes, MOST_CAUTIOUS_GROWTH);
+}
+
+static void be_cautious(struct delay_state *state, const struct congestion_feedback *feedback)
+{
+    state->cautious_until_ns =
+        feedback->now_ns + CAUTIOUS_ROUND_TRIPS * feedback->smoothed_round_trip_ns;
+}
+
+/* Losses within one round trip are one event. */
+static void cut_for_loss(struct congestion *congestion, const struct congestion_feedback *feedback)
+{
+    struct delay_state *state = &congestion->delay;
+    be_cautious(state, feedback);
+    if (feedback->now_ns - state->cut_ns < feedback->smoothed_round_trip_ns)
+        return;
+    state->cut_ns = feedback->now_ns;
+    congestion->window_bytes *= LOSS_CUT;
+}
+
+static bool loss_is_congestion(const struct congestion *congestion, const struct view *view)
+{
+    if (view->delay_ns > view->base_ns / 8 + 8 * (double)congestion->config->jitter_ns)
+        return true;
+    /* A shallow buffer or a policer overflows before there is much delay. */
+    return congestion->delay.loss_share >
+           (view->delay_ns > view->target_ns / 2 ? HEAVY_LOSS_WITH_QUEUE : HEAVY_LOSS);
+}
+
+static void follow_delay(struct congestion *congestion, const struct view *view)
+{
+    struct delay_state *state = &congestion->delay;
+    const struct congestion_feedback *feedback = view->feedback;
+    double queue_share = MOST_QUEUE_SHARE * HALF_QUEUE_SHARE_BYTES /
+                         (HALF_QUEUE_SHARE_BYTES + congestion->window_bytes);
+    double on_target = (view->base_ns + view->target_ns) / (view->base_ns + view->delay_ns);
+    double change = min_double(GAIN * (on_target + queue_share - 1), 1);
+    if (is_overrun(view))
+        change = min_double(change, -0.25);
+    if (feedback->now_ns < state->cautious_until_ns)
+        change = min_double(change, additive_growth(congestion));
+    /* A window that is not used has not been shown to fit. */
+    if (feedback->round_trip_ns && (change < 0 || feedback->limited))
+        congestion->window_bytes += change * view->acked_bytes;
+    if (feedback->lost_bytes && loss_is_congestion(congestion, view))
+        cut_for_loss(congestion, feedback);
+}
+
+static void watch_for_rival(struct congestion *congestion, const struct view *view)
+{
+    struct delay_state *state = &congestion->delay;
+    uint64_t now_ns = view->feedback->now_ns;
+    if (!is_overrun(view)) {
+        state->overrun_since_ns = 0;
+        state->rival_window_bytes *= 0.9;
+    } else if (!state->overrun_since_ns) {
+        state->overrun_since_ns = now_ns;
+    } else if (view->feedback->limited &&
+               (double)(now_ns - state->overrun_since_ns) >
+                   OVERRUN_ROUND_TRIPS * (view->base_ns + view->delay_ns) &&
+               congestion->window_bytes < HALF_QUEUE_SHARE_BYTES / 4) {
+        state->rival_since_ns = now_ns;
+        state->rival_peak_ns = view->delay_ns;
+        congestion->window_bytes = max_double(congestion->window_bytes, state->rival_window_bytes);
+    }
+}
+
+/* Sleet's flows must step back together, or each would take the others for rivals for ever. A
+ * falling queue is a cue that all of them see: slight when the term is up, and steep before. */
+static bool should_step_back(const struct delay_state *state, const struct view *view)
+{
+    uint64_t elapsed_ns = view->feedback->now_ns - state->rival_since_ns;
+    if (elapsed_ns > 2 * RIVAL_TERM_NS || view->delay_ns < view->target_ns)
+        return true;
+    double cue = elapsed_ns > RIVAL_TERM_NS ? 0.85 : 0.55;
+    return elapsed_ns > RIVAL_TERM_NS / 4 && view->delay_ns < cue * state->rival_peak_ns;
+}
+
+static void compete(struct congestion *congestion, const struct view *view)
+{
+    struct delay_state *state = &congestion->delay;
+    state->rival_peak_ns = max_double(state->rival_peak_ns, view->delay_ns);
+    if (view->feedback->lost_bytes)
+        cut_for_loss(congestion, view->feedback);
+    else if (view->feedback->limited)
+        congestion->window_bytes += additive_growth(congestion) * view->acked_bytes;
+    if (should_step_back(state, view)) {
+        state->rival_since_ns = 0;
+        state->overrun_since_ns = 0;
+        state->rival_window_bytes = congestion->window_bytes;
+    }
+}
+
+/* As DCTCP does over a round trip: half a packet less for each that was marked. */
+static void follow_marks(struct congestion *congestion, const struct congestion_feedback *feedback)
+{
+    double cut_bytes = (double)feedback->marked_packets * congestion->packet_bytes / 2;
+    congestion->window_bytes -= min_double(cut_bytes, congestion->window_bytes * (1 - LOSS_CUT));
+    be_cautious(&congestion->delay, feedback);
+}
+
 static void on_feedback(struct congestion *congestion, const struct congestion_feedback *feedback)
 {
     struct delay_state *state = &congestion->delay;
-    double window = congestion->window_bytes;
-    double packet = congestion->packet_bytes;
-    double acked = (double)feedback->acked_bytes;
-    double lost = (double)feedback->lost_bytes;
-    double base = (double)feedback->base_round_trip_ns;
-    double delay = (double)feedback->queue_delay_ns;
-    double target = base / 2 + (double)congestion->config->jitter_ns;
-    state->loss_share = (state->loss_share * 128 * packet + lost) / (128 * packet + acked + lost);
+    struct view view = {
+        .feedback = feedback,
+        .acked_bytes = min_double((double)feedback->acked_bytes, congestion->window_bytes),
+        .base_ns = (double)feedback->base_round_trip_ns,
+        .delay_ns = (double)feedback->queue_delay_ns,
+        .target_ns =
+            (double)feedback->base_round_trip_ns / 2 + (double)congestion->config->jitter_ns,
+    };
+    double memory_bytes = LOSS_MEMORY_PACKETS * congestion->packet_bytes;
+    state->loss_share = (state->loss_share * memory_bytes + (double)feedback->lost_bytes) /
+                        (memory_bytes + (double)(feedback->acked_bytes + feedback->lost_bytes));
+    if (state->rival_since_ns) {
+        compete(congestion, &view);
+    } else {
+        follow_delay(congestion, &view);
+        if (feedback->round_trip_ns)
+            watch_for_rival(congestion, &view);
+    }
     if (feedback->marked_packets)
-        state->marked_ns = feedback->now_ns;
-
-    double share = MOST_QUEUE_SHARE * QUEUE_SHARE_BYTES / (QUEUE_SHARE_BYTES + window);
-    double change = clamp_double(GAIN * ((base + target) / (base + delay) - 1 + share), -0.5, 1);
-    bool overflowing = state->loss_share > (delay > target / 2 ? 0.04 : 0.25);
-    bool marked = state->marked_ns && feedback->now_ns - state->marked_ns < 32 * feedback->smoothed_round_trip_ns;
-    if (overflowing || marked)
-        change = min_double(change, min_double(packet / window, 0.125));
-    if (change > 0 && !feedback->limited)
-        change = 0;
-    if (feedback->round_trip_ns)
-        window += change * min_double(acked, window);
-    window -= min_double(((overflowing ? lost : 0) + (double)feedback->marked_packets * packet / 2), window * 0.3);
-    congestion->window_bytes = clamp_double(window, LEAST_WINDOW_PACKETS * packet, MOST_WINDOW_BYTES);
+        follow_marks(congestion, feedback);
+    congestion->window_bytes =
+        clamp_double(congestion->window_bytes, LEAST_WINDOW_PACKETS * congestion->packet_bytes,
+                     MOST_WINDOW_BYTES);
 }
 
 const struct congestion_algorithm CONGESTION_ALGORITHM_DELAY = {start, on_feedback, NULL};

@@ -1,9 +1,14 @@
-/* What the default algorithm remembers. Its rules are in delay.c. */
+/* The state of the default congestion control. */
 #pragma once
 
 #include "base/basics.h"
 
 struct delay_state {
-    double loss_share;
-    uint64_t marked_ns;
+    double loss_share;          /* of recent packets */
+    uint64_t cautious_until_ns; /* growth is additive until then */
+    uint64_t cut_ns;            /* when loss last cut the window */
+    uint64_t overrun_since_ns;  /* the queue has been longer than Sleet's flows would make it */
+    uint64_t rival_since_ns;    /* 0 unless it is competing with a loss-based flow */
+    double rival_peak_ns;       /* the longest queue while competing */
+    double rival_window_bytes;  /* to resume with, if the rival is still there */
 };

@@ -59,6 +59,7 @@ struct sender {
 struct recovery {
     uint64_t largest_acked; /* plus one */
     uint64_t reorder_margin_ns;
+    uint64_t margin_changed_ns;
     uint64_t recently_lossy_paths;
     uint64_t stalled_before; /* timing of packets below this number includes a stall of ours */
     uint64_t probe_due_ns;
@@ -219,6 +220,9 @@ uint64_t window_limit_bytes(const struct connection *connection);
 
 /* How much may go as one burst now; 0 if the window or the pacer says wait. */
 uint64_t window_allowance_bytes(struct connection *connection);
+
+/* Whether the pacer is little enough in debt for one more packet to go ahead of its time. */
+bool window_allows_express(const struct connection *connection);
 uint64_t window_duration_ns(const struct connection *connection, uint64_t bytes);
 
 /* What the end of a burst of this length should ask for, when more is waiting. */

@@ -11,10 +11,12 @@ static const uint64_t STALL_NS = 10 * MILLISECOND;
 /* How long a lost packet may turn up and still teach us to wait longer. */
 static const uint64_t LATE_ARRIVAL_NS = SECOND;
 
+enum { MOST_MARGIN_ROUND_TRIPS = 16, MARGIN_HALF_LIFE_ROUND_TRIPS = 256 };
+
 struct reading {
     struct range ranges[MAX_ACK_RANGES];
     size_t range_count;
-    uint64_t end; /* one past the largest number acknowledged */
+    uint64_t end;            /* one past the largest number acknowledged */
     uint64_t newest_sent_ns; /* of the packets that it acknowledges for the first time */
     uint64_t horizon_ns;     /* it reports all that would usually be back by then */
     uint64_t next_overdue_ns;
@@ -78,13 +80,15 @@ static void read_totals(struct connection *connection, const struct ack_frame *a
     reading->feedback.marked_packets = advance_total(&known->marked, ack->totals.marked);
     counters->peer_socket_drops += socket_drops;
     counters->packets_marked += reading->feedback.marked_packets;
-    counters->packets_resent_needlessly += advance_total(&known->duplicates, ack->totals.duplicates);
+    counters->packets_resent_needlessly +=
+        advance_total(&known->duplicates, ack->totals.duplicates);
 }
 
 void loss_notice_stall(struct connection *connection)
 {
     struct recovery *recovery = &connection->recovery;
-    if (connection->flight.busy_paths && excess(connection_now_ns(connection), recovery->probe_due_ns) > STALL_NS) {
+    if (connection->flight.busy_paths &&
+        excess(connection_now_ns(connection), recovery->probe_due_ns) > STALL_NS) {
         recovery->stalled_before = connection->flight.next_number;
         connection->transport->counters->stalls++;
     }
@@ -116,7 +120,8 @@ static void read_sample(struct connection *connection, const struct ack_frame *a
 /* How long a packet on this path takes to be reported, if nothing is amiss. */
 static uint64_t expected_ns(const struct connection *connection, uint8_t path)
 {
-    return max_u64(connection->paths.all[path].round_trip_ns, connection->round_trip.network.smoothed_ns);
+    return max_u64(connection->paths.all[path].round_trip_ns,
+                   connection->round_trip.network.smoothed_ns);
 }
 
 static void take_acked(struct connection *connection, uint8_t index, struct reading *reading)
@@ -124,6 +129,7 @@ static void take_acked(struct connection *connection, uint8_t index, struct read
     struct flight *flight = &connection->flight;
     const struct path *path = &connection->paths.all[index];
     struct sent_packet *previous = NULL;
+    uint64_t acked_before = reading->feedback.acked_bytes;
     uint64_t number = full_number(connection, path->first_in_flight);
     uint64_t last = full_number(connection, path->last_in_flight);
     while (number < reading->end) {
@@ -136,7 +142,7 @@ static void take_acked(struct connection *connection, uint8_t index, struct read
             if (pieces) {
                 reading->feedback.acked_bytes += packet->bytes;
                 reading->feedback.limited |= number < connection->sender.limited_before;
-                paths_note_delivery(&connection->paths, index, connection_now_ns(connection));
+
                 queue_release(connection, pieces);
             }
         } else {
@@ -146,6 +152,9 @@ static void take_acked(struct connection *connection, uint8_t index, struct read
             break;
         number = full_number(connection, packet->next_on_path);
     }
+    if (reading->feedback.acked_bytes > acked_before)
+        paths_note_delivery(&connection->paths, index, reading->feedback.acked_bytes - acked_before,
+                            reading->feedback.queue_delay_ns, connection_now_ns(connection));
 }
 
 /* The packet must be the first of its path. */
@@ -160,11 +169,12 @@ static void declare_lost(struct connection *connection, uint64_t number, bool bl
     paths->all[packet->path].last_lost_sent_ns = packet->sent_ns;
     connection->recovery.recently_lossy_paths |= bit(packet->path);
     if (packet->probes_path) {
-        path_on_probe_lost(paths, packet->path, packet->bytes, now_ns, expected_ns(connection, packet->path));
+        path_on_probe_lost(paths, packet->path, packet->bytes, now_ns,
+                           expected_ns(connection, packet->path));
         return;
     }
     connection->transport->counters->packets_lost++;
-    connection->recovery.reorder_margin_ns -= connection->recovery.reorder_margin_ns / 64;
+
     if (blame_path)
         path_on_lost(paths, packet->path, (uint32_t)number, packet->bytes, now_ns);
 }
@@ -183,6 +193,10 @@ static uint64_t verdict_time_ns(const struct connection *connection, uint64_t nu
 
 static void find_lost(struct connection *connection, uint8_t index, struct reading *reading)
 {
+    /* A full queue drops whole bursts on healthy paths, so then a burst counts only once. */
+    bool queue_is_long = reading->feedback.queue_delay_ns >
+                         connection->round_trip.least_ns + 4 * connection_jitter_ns(connection);
+    bool blame_path = !reading->blame_socket;
     while (connection->flight.busy_paths & bit(index)) {
         uint64_t number = full_number(connection, connection->paths.all[index].first_in_flight);
         const struct sent_packet *packet = flight_at(&connection->flight, number);
@@ -195,15 +209,28 @@ static void find_lost(struct connection *connection, uint8_t index, struct readi
         }
         if (!packet->probes_path)
             reading->feedback.lost_bytes += packet->bytes;
-        declare_lost(connection, number, !reading->blame_socket);
+        declare_lost(connection, number, blame_path);
+        blame_path = blame_path && !queue_is_long;
     }
+}
+
+/* A margin that is too wide slows every recovery, and one that is too narrow costs a resend. */
+static void narrow_margin(struct connection *connection)
+{
+    struct recovery *recovery = &connection->recovery;
+    uint64_t period_ns =
+        MARGIN_HALF_LIFE_ROUND_TRIPS *
+        (connection->round_trip.network.smoothed_ns + connection_jitter_ns(connection));
+    uint64_t periods = (connection_now_ns(connection) - recovery->margin_changed_ns) / period_ns;
+    recovery->reorder_margin_ns >>= min_u64(periods, 63);
+    recovery->margin_changed_ns += periods * period_ns;
 }
 
 /* A packet that we gave up on has arrived after all. */
 static void learn_from_late_arrivals(struct connection *connection, const struct reading *reading)
 {
     struct recovery *recovery = &connection->recovery;
-    FOR_EACH_BIT(index, recovery->recently_lossy_paths) {
+    FOR_EACH_BIT (index, recovery->recently_lossy_paths) {
         struct path *path = &connection->paths.all[index];
         uint64_t took_ns = connection_now_ns(connection) - path->last_lost_sent_ns;
         bool arrived = is_acked(reading, full_number(connection, path->last_lost));
@@ -213,15 +240,21 @@ static void learn_from_late_arrivals(struct connection *connection, const struct
             continue;
         uint64_t usual_ns = connection->round_trip.network.smoothed_ns;
         uint64_t late_ns = excess(took_ns, expected_ns(connection, (uint8_t)index));
-        recovery->reorder_margin_ns = clamp_u64(late_ns + late_ns / 4, max_u64(recovery->reorder_margin_ns, usual_ns / 4),
-                                                2 * recovery->reorder_margin_ns + usual_ns);
+        recovery->reorder_margin_ns =
+            clamp_u64(late_ns + late_ns / 4, max_u64(recovery->reorder_margin_ns, usual_ns / 4),
+                      2 * recovery->reorder_margin_ns + usual_ns);
+        recovery->reorder_margin_ns =
+            min_u64(recovery->reorder_margin_ns,
+                    MOST_MARGIN_ROUND_TRIPS * (usual_ns + connection_jitter_ns(connection)));
+        recovery->margin_changed_ns = connection_now_ns(connection);
         path->round_trip_ns = saturate_u32(max_u64(path->round_trip_ns, took_ns));
         path->queue_delay_ns = saturate_u32(max_u64(path->queue_delay_ns, late_ns));
         path_on_loss_disproved(&connection->paths, (uint8_t)index);
     }
 }
 
-static void inform_congestion_control(struct connection *connection, struct congestion_feedback *feedback)
+static void inform_congestion_control(struct connection *connection,
+                                      struct congestion_feedback *feedback)
 {
     if (!feedback->acked_bytes && !feedback->lost_bytes && !feedback->marked_packets)
         return;
@@ -229,7 +262,7 @@ static void inform_congestion_control(struct connection *connection, struct cong
     feedback->now_ns = connection_now_ns(connection);
     feedback->smoothed_round_trip_ns = round_trip->network.smoothed_ns;
     feedback->base_round_trip_ns = round_trip->least_ns;
-    feedback->queue_delay_ns = round_trip_queue_delay_ns(round_trip);
+
     connection->congestion.algorithm->on_feedback(&connection->congestion, feedback);
     window_on_acked(connection, feedback->acked_bytes);
 }
@@ -251,17 +284,20 @@ bool loss_receive_ack(struct connection *connection, struct ack_frame *ack, uint
     loss_notice_stall(connection);
     for (size_t index = 0; index < ack->sample_count; index++)
         read_sample(connection, ack, ack->samples[index], arrived_ns, &reading);
+    reading.feedback.queue_delay_ns = round_trip_queue_delay_ns(&connection->round_trip);
+    if (recovery->reorder_margin_ns)
+        narrow_margin(connection);
     learn_from_late_arrivals(connection, &reading);
-    FOR_EACH_BIT(index, connection->flight.busy_paths)
+    FOR_EACH_BIT (index, connection->flight.busy_paths)
         take_acked(connection, (uint8_t)index, &reading);
     if (!reading.newest_sent_ns)
         return true;
 
-    /* Measured from the newest packet that arrived, so that time in which either end or the way back
-     * stood still is no evidence against the others. */
+    /* Measured from the newest packet that arrived, so that time in which either end or the way
+     * back stood still is no evidence against the others. */
     uint64_t usual_ns = connection->round_trip.network.smoothed_ns;
     reading.horizon_ns = min_u64(arrived_ns, reading.newest_sent_ns + usual_ns);
-    FOR_EACH_BIT(index, connection->flight.busy_paths)
+    FOR_EACH_BIT (index, connection->flight.busy_paths)
         find_lost(connection, (uint8_t)index, &reading);
     flight_advance_floor(connection);
     inform_congestion_control(connection, &reading.feedback);
@@ -271,7 +307,9 @@ bool loss_receive_ack(struct connection *connection, struct ack_frame *ack, uint
     recovery->probes_unanswered = 0;
     recovery->wants_probe = false;
     connection->paths.turns = 0;
-    timers_arm_tail_probe(connection, reading.next_overdue_ns == NEVER ? 0 : excess(reading.next_overdue_ns, usual_ns));
+    timers_arm_tail_probe(connection, reading.next_overdue_ns == NEVER
+                                          ? 0
+                                          : excess(reading.next_overdue_ns, usual_ns));
     connection_close_if_delivered(connection);
     return true;
 }

@@ -1,13 +1,21 @@
-/* Where paths lead, and which to use next. */
+/* Where paths lead, and which to use next.
+ *
+ * Bytes that a path delivers earn it the right to carry as many again, so a path that drains sooner
+ * is given more without any estimate of its rate. A path that queues more than the others earns
+ * less than it delivered, and the difference goes to a path that has been resting. */
 #include "transport/path.h"
 
 #include "wire/packet.h"
 
 /* A path rests this many times as long as its last packet queued. */
-enum { REST_FACTOR = 32 };
+enum { REST_FACTOR = 8 };
 
 /* Bounds the rest, so that a path that has recovered is soon measured again. */
 static const uint64_t LONGEST_REST_NS = 250 * MILLISECOND;
+
+/* Even a path that queues no more than the usual gives up this much, or a shorter queue elsewhere
+ * would never be found. */
+static const double LEAST_MOVED_SHARE = 1.0 / 16;
 
 /* Interfaces on separate networks pair up by subnet; where that does not decide, take turns.
  * Returns MAX_HOSTS if no host is of the socket's family. */
@@ -99,8 +107,7 @@ static uint64_t ready_at(const struct path *path)
     return path->used_at + min_u64((uint64_t)path->queue_delay_ns * REST_FACTOR, LONGEST_REST_NS);
 }
 
-/* The one that has rested enough soonest. Equal paths take turns, and one that drains more slowly
- * comes round less often, so the queues even out however the ports hash onto links. */
+/* Equal paths take turns, and one that was slow comes round less often. */
 static uint8_t readiest(const struct path_set *paths, uint64_t candidates)
 {
     uint8_t best = paths->current;
@@ -115,12 +122,36 @@ static uint8_t readiest(const struct path_set *paths, uint64_t candidates)
     return best;
 }
 
-uint8_t paths_choose(struct path_set *paths, uint64_t duration_ns)
+uint8_t paths_choose(struct path_set *paths, uint64_t burst_bytes)
 {
-    uint8_t index = readiest(paths, paths->up);
+    const struct path *best = NULL;
+    FOR_EACH_BIT (index, paths->earners & paths->up & ~bit(paths->return_path)) {
+        const struct path *path = &paths->all[index];
+        if ((uint64_t)path->earned_bytes >= burst_bytes / 2 &&
+            (!best || path->queue_delay_ns < best->queue_delay_ns))
+            best = path;
+    }
+    if (best)
+        return (uint8_t)(best - paths->all);
+    uint8_t fresh = readiest(paths, paths->up);
+    paths->all[fresh].earned_bytes = (int32_t)burst_bytes;
+    return fresh;
+}
+
+static void earn(struct path_set *paths, uint8_t index, int64_t bytes)
+{
+    struct path *path = &paths->all[index];
+    bytes += path->earned_bytes;
+    path->earned_bytes = (int32_t)clamp_double((double)bytes, -MAX_BURST_BYTES / 2.0, INT32_MAX);
+    paths->earners = (paths->earners & ~bit(index)) | (bytes > 0 ? bit(index) : 0);
+}
+
+void paths_note_sent(struct path_set *paths, uint8_t index, uint64_t bytes, uint64_t duration_ns)
+{
+    earn(paths, index, -(int64_t)bytes);
+    paths->bytes_since_probe += bytes;
     paths->virtual_ns += duration_ns + 1;
     paths->all[index].used_at = paths->virtual_ns;
-    return index;
 }
 
 /* The next member after `index`, going round; `index` if there is no other. */
@@ -165,8 +196,18 @@ void paths_add_sample(struct path_set *paths, uint8_t index, uint64_t round_trip
 
 static const uint64_t DELIVERY_PERIOD_NS = SECOND / 2;
 
-void paths_note_delivery(struct path_set *paths, uint8_t index, uint64_t now_ns)
+void paths_note_delivery(struct path_set *paths, uint8_t index, uint64_t bytes,
+                         uint64_t usual_delay_ns, uint64_t now_ns)
 {
+    const struct path *path = &paths->all[index];
+    double moved_share = 0;
+    if (path->queue_delay_ns && path->queue_delay_ns >= usual_delay_ns)
+        moved_share =
+            min_double(LEAST_MOVED_SHARE + 1 * (double)(path->queue_delay_ns - usual_delay_ns) /
+                                               path->round_trip_ns,
+                       1);
+    earn(paths, index, (int64_t)((double)bytes * (1 - moved_share)));
+
     uint64_t age_ns = now_ns - paths->delivering_since_ns;
     if (age_ns > DELIVERY_PERIOD_NS) {
         paths->delivering[1] = age_ns > 2 * DELIVERY_PERIOD_NS ? 0 : paths->delivering[0];

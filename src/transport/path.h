@@ -19,6 +19,7 @@ struct path {
     uint32_t largest_full_acked;
     uint32_t last_lost;
 
+    int32_t earned_bytes; /* delivered without undue queueing, and not yet sent on it again */
     uint32_t round_trip_ns;
     uint32_t queue_delay_ns;
     uint16_t packet_bytes; /* what it is believed to carry; 0 while it is down */
@@ -39,6 +40,7 @@ struct path_set {
     struct counters *counters;
     uint64_t known; /* it has somewhere to go */
     uint64_t up;
+    uint64_t earners;       /* earned_bytes is above zero */
     uint64_t wants_probe;   /* it is down, or may carry larger packets */
     uint64_t delivering[2]; /* in this half second, and in the one before */
     uint64_t delivering_since_ns;
@@ -74,8 +76,10 @@ void paths_pick_first(struct path_set *paths, const struct local_setup *local,
 /* Learns the way back from a packet that the peer sent on its path `peer_path`. */
 void paths_observe(struct path_set *paths, const struct arrival *arrival, uint8_t peer_path);
 
-/* The path for a burst that will take `duration_ns` at the connection's sending rate. */
-uint8_t paths_choose(struct path_set *paths, uint64_t duration_ns);
+uint8_t paths_choose(struct path_set *paths, uint64_t burst_bytes);
+
+/* `duration_ns` is how long these bytes take at the connection's sending rate. */
+void paths_note_sent(struct path_set *paths, uint8_t index, uint64_t bytes, uint64_t duration_ns);
 
 /* Moves `current` on, because the peer does not seem to hear it. */
 void paths_turn(struct path_set *paths);
@@ -84,7 +88,9 @@ void paths_turn(struct path_set *paths);
 void paths_add_sample(struct path_set *paths, uint8_t index, uint64_t round_trip_ns,
                       uint64_t queue_delay_ns, uint64_t tolerance_ns);
 
-void paths_note_delivery(struct path_set *paths, uint8_t index, uint64_t now_ns);
+/* `usual_delay_ns` is the queueing on most paths. */
+void paths_note_delivery(struct path_set *paths, uint8_t index, uint64_t bytes,
+                         uint64_t usual_delay_ns, uint64_t now_ns);
 void paths_describe(const struct path_set *paths, uint64_t now_ns,
                     struct sleet_peer_status *status);
 

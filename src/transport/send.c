@@ -188,7 +188,8 @@ static bool send_burst(struct connection *connection, struct burst *burst, uint8
     if (!burst->length)
         return false;
     connection->sender.turn++;
-    connection->paths.bytes_since_probe += burst->length;
+    paths_note_sent(&connection->paths, path, burst->length,
+                    window_duration_ns(connection, burst->length));
     window_on_sent(connection, burst->length);
     /* While probes go unanswered, more data must not put off the next one. */
     if (!connection->recovery.probes_unanswered)
@@ -204,15 +205,15 @@ static bool send_data(struct connection *connection, struct burst *burst)
     if (!allowance_bytes) {
         /* One packet of small messages may pass a closed window, so they never wait for bulk. */
         if (list_is_empty(&sender->queues[PRIORITY_URGENT]) ||
-            flight_holds(&connection->flight, sender->express_number))
+            flight_holds(&connection->flight, sender->express_number) ||
+            !window_allows_express(connection))
             return false;
         sender->express_number = connection->flight.next_number;
         return send_burst(connection, burst, paths->current, 0, true);
     }
     uint8_t path = paths->current;
     if (sender->unsent_bytes > BASE_PACKET_BYTES || sender->first_resend)
-        path = paths_choose(
-            paths, window_duration_ns(connection, min_u64(allowance_bytes, sender->unsent_bytes)));
+        path = paths_choose(paths, min_u64(allowance_bytes, sender->unsent_bytes));
     if (send_burst(connection, burst, path, allowance_bytes, false))
         return true;
     /* Only a lack of memory leads here. Try again shortly. */

@@ -44,14 +44,14 @@ static bool is_paced_only(const struct connection *connection)
            (uint64_t)PACED_WINDOW_PACKETS * connection->paths.limit_bytes;
 }
 
-/* As large as can be sent within the hosts' own jitter, since larger bursts cost less to send, and
- * small enough that the window spreads over several paths. */
+/* As large as can be sent within half the hosts' own jitter, since larger bursts cost less to send,
+ * and small enough that the window spreads over several paths. */
 static uint64_t burst_bytes(const struct connection *connection)
 {
     uint64_t packet_bytes = connection->paths.limit_bytes;
     uint64_t by_rate = (uint64_t)(capped_by_algorithm(connection, window_bytes_per_ns(connection)) *
                                   (double)connection_jitter_ns(connection));
-    uint64_t bytes = min_u64(by_rate, window_limit_bytes(connection) / BURSTS_PER_WINDOW);
+    uint64_t bytes = min_u64(by_rate / 2, window_limit_bytes(connection) / BURSTS_PER_WINDOW);
     return clamp_u64(bytes, (is_paced_only(connection) ? 1 : 2) * packet_bytes, MAX_BURST_BYTES);
 }
 
@@ -75,6 +75,12 @@ uint64_t window_allowance_bytes(struct connection *connection)
         connection->congestion.rate_bytes_per_second > 0)
         sender->limited_before = flight->next_number;
     return 0;
+}
+
+bool window_allows_express(const struct connection *connection)
+{
+    uint64_t debt_ns = excess(connection->sender.paced_until_ns, connection_now_ns(connection));
+    return debt_ns <= window_duration_ns(connection, burst_bytes(connection));
 }
 
 /* Each acknowledgement costs both ends a system call, and a few for each window will do. */
