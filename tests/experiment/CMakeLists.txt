@@ -1,0 +1,16 @@
+foreach(name dcqcn faults incast parts permutation)
+  add_executable(experiment_${name}_test ${name}_test.c)
+  # cmocka passes every case a state, which none of these needs.
+  target_compile_options(experiment_${name}_test PRIVATE -Wno-unused-parameter)
+  target_link_libraries(experiment_${name}_test PRIVATE sleet_sim PkgConfig::CMOCKA)
+  add_test(NAME experiment_${name} COMMAND experiment_${name}_test)
+  set_tests_properties(experiment_${name} PROPERTIES LABELS sim TIMEOUT 600)
+endforeach()
+
+find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
+set(environment
+  SLEET=$<TARGET_FILE:sleet_command>
+  PYTHONPATH=${PROJECT_SOURCE_DIR}/lab:${PROJECT_SOURCE_DIR}/tests/cli)
+add_test(NAME cli_sim COMMAND Python3::Interpreter -B -m unittest -v test_command
+         WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+set_tests_properties(cli_sim PROPERTIES LABELS cli TIMEOUT 300 ENVIRONMENT "${environment}")
