@@ -131,7 +131,7 @@ int plan_read(const struct sim_arguments *given, const struct config *config, st
 {
     static int (*const READERS[])(const struct sim_arguments *, struct experiment *) = {
         read_kind, read_workload, read_topology, read_links, read_times};
-    struct experiment common;
+    struct experiment common = {0};
     int code = EXIT_OK;
     for (size_t index = 0; index < ARRAY_LENGTH(READERS) && code == EXIT_OK; index++)
         code = READERS[index](given, &common);
