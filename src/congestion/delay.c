@@ -14,21 +14,24 @@
 #include "congestion/congestion.h"
 
 static const double FIRST_WINDOW_BYTES = 32768;
+static const double MOST_FIRST_WINDOW_BYTES = 131072;
 static const double MOST_WINDOW_BYTES = 256.0 * MEBIBYTE;
 static const double LEAST_WINDOW_PACKETS = 1.0 / 16;
 
 static const double GAIN = 0.5;
+static const double OVERRUN_CHANGE = -0.25;
+static const double LONG_QUEUE_JITTERS = 8;
 
 /* The share of its window that a flow may keep queued beyond the target: this much for the smallest
  * windows, and half as much at HALF_QUEUE_SHARE_BYTES. */
-static const double MOST_QUEUE_SHARE = 0.93;
+static const double MOST_QUEUE_SHARE = 0.9;
 static const double HALF_QUEUE_SHARE_BYTES = 32768;
 
 static const double LOSS_CUT = 0.7; /* as CUBIC's */
 static const double LOSS_MEMORY_PACKETS = 128;
 static const double HEAVY_LOSS_WITH_QUEUE = 0.04;
 static const double HEAVY_LOSS = 0.25;
-static const double MOST_CAUTIOUS_GROWTH = 0.125;
+static const double MOST_CAUTIOUS_GROWTH = 1.0 / 16;
 
 enum { CAUTIOUS_ROUND_TRIPS = 64, OVERRUN_ROUND_TRIPS = 6 };
 
@@ -49,6 +52,22 @@ static void start(struct congestion *congestion, uint64_t now_ns)
     congestion->window_bytes = max_double(FIRST_WINDOW_BYTES, 4 * congestion->packet_bytes);
 }
 
+/* Until the window is first used, small messages show the bare round trip, and so what it takes to
+ * fill the link. */
+static void size_first_window(struct congestion *congestion, const struct view *view)
+{
+    const struct congestion_feedback *feedback = view->feedback;
+    congestion->delay.has_sent_bulk =
+        feedback->limited || (double)feedback->acked_bytes >= congestion->packet_bytes;
+    if (congestion->delay.has_sent_bulk || !feedback->round_trip_ns)
+        return;
+    start(congestion, feedback->now_ns);
+    double link_bytes =
+        (double)congestion->config->link_bits_per_second / 8 * view->base_ns / SECOND;
+    congestion->window_bytes =
+        clamp_double(link_bytes, congestion->window_bytes, MOST_FIRST_WINDOW_BYTES);
+}
+
 /* Past this, even the smallest window shrinks. */
 static bool is_overrun(const struct view *view)
 {
@@ -64,7 +83,8 @@ static double additive_growth(const struct congestion *congestion)
 static void be_cautious(struct delay_state *state, const struct congestion_feedback *feedback)
 {
     state->cautious_until_ns =
-        feedback->now_ns + CAUTIOUS_ROUND_TRIPS * feedback->smoothed_round_trip_ns;
+        feedback->now_ns +
+        CAUTIOUS_ROUND_TRIPS * max_u64(feedback->smoothed_round_trip_ns, feedback->queue_delay_ns);
 }
 
 /* Losses within one round trip are one event. */
@@ -78,9 +98,15 @@ static void cut_for_loss(struct congestion *congestion, const struct congestion_
     congestion->window_bytes *= LOSS_CUT;
 }
 
+static bool queue_is_long(const struct congestion *congestion, const struct view *view)
+{
+    return view->delay_ns >
+           view->base_ns / 8 + LONG_QUEUE_JITTERS * (double)congestion->config->jitter_ns;
+}
+
 static bool loss_is_congestion(const struct congestion *congestion, const struct view *view)
 {
-    if (view->delay_ns > view->base_ns / 8 + 8 * (double)congestion->config->jitter_ns)
+    if (queue_is_long(congestion, view))
         return true;
     /* A shallow buffer or a policer overflows before there is much delay. */
     return congestion->delay.loss_share >
@@ -96,7 +122,11 @@ static void follow_delay(struct congestion *congestion, const struct view *view)
     double on_target = (view->base_ns + view->target_ns) / (view->base_ns + view->delay_ns);
     double change = min_double(GAIN * (on_target + queue_share - 1), 1);
     if (is_overrun(view))
-        change = min_double(change, -0.25);
+        change = min_double(change, OVERRUN_CHANGE);
+    /* A small window behind a long queue is one of many, and the queue will be back after a lull.
+     */
+    if (queue_is_long(congestion, view) && congestion->window_bytes < HALF_QUEUE_SHARE_BYTES / 2)
+        be_cautious(state, feedback);
     if (feedback->now_ns < state->cautious_until_ns)
         change = min_double(change, additive_growth(congestion));
     /* A window that is not used has not been shown to fit. */
@@ -173,6 +203,8 @@ static void on_feedback(struct congestion *congestion, const struct congestion_f
     double memory_bytes = LOSS_MEMORY_PACKETS * congestion->packet_bytes;
     state->loss_share = (state->loss_share * memory_bytes + (double)feedback->lost_bytes) /
                         (memory_bytes + (double)(feedback->acked_bytes + feedback->lost_bytes));
+    if (!state->has_sent_bulk)
+        size_first_window(congestion, &view);
     if (state->rival_since_ns) {
         compete(congestion, &view);
     } else {

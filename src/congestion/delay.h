@@ -11,4 +11,5 @@ struct delay_state {
     uint64_t rival_since_ns;    /* 0 unless it is competing with a loss-based flow */
     double rival_peak_ns;       /* the longest queue while competing */
     double rival_window_bytes;  /* to resume with, if the rival is still there */
+    bool has_sent_bulk;
 };

@@ -15,7 +15,7 @@ static const uint64_t LONGEST_REST_NS = 250 * MILLISECOND;
 
 /* Even a path that queues no more than the usual gives up this much, or a shorter queue elsewhere
  * would never be found. */
-static const double LEAST_MOVED_SHARE = 1.0 / 16;
+static const double LEAST_MOVED_SHARE = 1.0 / 32;
 
 /* Interfaces on separate networks pair up by subnet; where that does not decide, take turns.
  * Returns MAX_HOSTS if no host is of the socket's family. */
@@ -203,8 +203,8 @@ void paths_note_delivery(struct path_set *paths, uint8_t index, uint64_t bytes,
     double moved_share = 0;
     if (path->queue_delay_ns && path->queue_delay_ns >= usual_delay_ns)
         moved_share =
-            min_double(LEAST_MOVED_SHARE + 1 * (double)(path->queue_delay_ns - usual_delay_ns) /
-                                               path->round_trip_ns,
+            min_double(LEAST_MOVED_SHARE +
+                           (double)(path->queue_delay_ns - usual_delay_ns) / path->round_trip_ns,
                        1);
     earn(paths, index, (int64_t)((double)bytes * (1 - moved_share)));
 

@@ -94,6 +94,16 @@ static bool send_ack(struct connection *connection, struct burst *burst)
     return true;
 }
 
+/* Behind the oldest packet, a probe that arrives proves it lost. But that path may be dead, and a
+ * resend should not take it. */
+static uint8_t probe_path(const struct connection *connection)
+{
+    const struct flight *flight = &connection->flight;
+    if (flight->bytes > MOST_PROBE_RESEND_BYTES && connection->recovery.probes_unanswered == 1)
+        return flight_at(flight, flight->floor)->path;
+    return connection->paths.current;
+}
+
 static void queue_small_tail(struct connection *connection)
 {
     struct flight *flight = &connection->flight;
@@ -113,7 +123,7 @@ static bool send_tail_probe(struct connection *connection, struct burst *burst)
     connection->recovery.wants_probe = false;
     if (!make_room(connection))
         return false;
-    uint8_t path = connection->paths.current;
+    uint8_t path = probe_path(connection);
     begin_burst(connection, burst, path);
     burst->packet_bytes = BASE_PACKET_BYTES;
     struct draft draft = begin_packet(connection, burst, path);

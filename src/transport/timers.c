@@ -16,11 +16,18 @@ static const uint64_t LONGEST_WAIT_NS = 250 * MILLISECOND;
 /* The peer has all our data by then, and is told of the close only as a courtesy. */
 enum { CLOSE_ATTEMPTS = 12 };
 
-static uint64_t backed_off_ns(const struct connection *connection, uint64_t wait_ns, uint64_t attempts)
+static uint64_t longest_wait_ns(const struct connection *connection)
+{
+    return min_u64(LONGEST_WAIT_NS, connection->transport->config->timeout_ns / 8);
+}
+
+static uint64_t backed_off_ns(const struct connection *connection, uint64_t wait_ns,
+                              uint64_t attempts)
 {
     /* Doubles every second time: the first tries are about finding a path, not about waiting. */
-    uint64_t longest_ns = min_u64(LONGEST_WAIT_NS, connection->transport->config->timeout_ns / 8);
-    return max_u64(wait_ns, min_u64(wait_ns << min_u64(attempts / 2, 24), longest_ns));
+
+    return max_u64(wait_ns,
+                   min_u64(wait_ns << min_u64(attempts / 2, 24), longest_wait_ns(connection)));
 }
 
 void timers_arm_tail_probe(struct connection *connection, uint64_t not_before_ns)
@@ -28,15 +35,18 @@ void timers_arm_tail_probe(struct connection *connection, uint64_t not_before_ns
     struct recovery *recovery = &connection->recovery;
     const struct estimate *response = &connection->round_trip.response;
     uint64_t now_ns = connection_now_ns(connection);
-    uint64_t wait_ns = response->smoothed_ns + 4 * response->variation_ns + connection_jitter_ns(connection) / 2;
+    uint64_t wait_ns =
+        response->smoothed_ns + 2 * response->variation_ns + connection_jitter_ns(connection) / 2;
     wait_ns = backed_off_ns(connection, wait_ns, recovery->probes_unanswered);
-    recovery->probe_wait_ns = max_u64(wait_ns, excess(not_before_ns, now_ns));
+    recovery->probe_wait_ns =
+        max_u64(wait_ns, min_u64(excess(not_before_ns, now_ns), longest_wait_ns(connection)));
     recovery->probe_due_ns = now_ns + recovery->probe_wait_ns;
 }
 
 void timers_start_repeating(struct connection *connection, uint64_t first_wait_ns)
 {
-    connection->repeat = (struct repeat){connection_now_ns(connection) + first_wait_ns, first_wait_ns, 0, true};
+    connection->repeat =
+        (struct repeat){connection_now_ns(connection) + first_wait_ns, first_wait_ns, 0, true};
     connection_wake(connection);
 }
 
@@ -45,7 +55,9 @@ static uint64_t probe_due_ns(const struct connection *connection)
     if (connection->flight.busy_paths)
         return connection->recovery.probe_due_ns;
     uint64_t keepalive_ns = connection->contact->keepalive_ns;
-    return keepalive_ns ? max_u64(connection->receiver.heard_ns + keepalive_ns, connection->recovery.probe_due_ns) : NEVER;
+    return keepalive_ns ? max_u64(connection->receiver.heard_ns + keepalive_ns,
+                                  connection->recovery.probe_due_ns)
+                        : NEVER;
 }
 
 void timers_arm(struct connection *connection)
@@ -79,7 +91,8 @@ static void on_repeat_due(struct connection *connection)
         return;
     }
     repeat->attempts++;
-    repeat->due_ns = connection_now_ns(connection) + backed_off_ns(connection, repeat->wait_ns, repeat->attempts);
+    repeat->due_ns = connection_now_ns(connection) +
+                     backed_off_ns(connection, repeat->wait_ns, repeat->attempts);
     repeat->wanted = true;
     paths_turn(&connection->paths);
 }
@@ -108,7 +121,8 @@ void transport_run_timers(struct transport *transport)
         connection_wake(connection);
         if (connection->state != CONNECTION_OPEN && connection->repeat.due_ns <= transport->now_ns)
             on_repeat_due(connection);
-        else if (connection->state == CONNECTION_OPEN && probe_due_ns(connection) <= transport->now_ns)
+        else if (connection->state == CONNECTION_OPEN &&
+                 probe_due_ns(connection) <= transport->now_ns)
             on_probe_due(connection);
     }
 }
