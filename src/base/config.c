@@ -145,6 +145,7 @@ static int store(struct config *config, const struct option *option, const char 
                          CONFIG_TEXT_BYTES - 1);
     char text[CONFIG_TEXT_BYTES] = {0};
     memcpy(text, value, length);
+    text[length] = '\0';
 
     void *field = (char *)config + option->offset;
     switch (option->kind) {

@@ -26,7 +26,9 @@ bool name_read(const struct sleet_name *name, struct identity *identity)
 {
     struct reader reader = reader_over(name->bytes, sizeof name->bytes);
     *identity = (struct identity){0};
-    if (read_u8(&reader) != NAME_MAGIC || read_u8(&reader) != NAME_VERSION)
+    uint8_t magic = read_u8(&reader);
+    uint8_t version = read_u8(&reader);
+    if (magic != NAME_MAGIC || version != NAME_VERSION)
         return false;
     identity->port = read_u16(&reader);
     identity->endpoint_id = read_u64(&reader);
