@@ -22,13 +22,14 @@ struct pair *pair_open(void)
         struct local_setup local = {
             .identity = {.hosts = {host_of(side)}, .port = FIRST_PORT, .host_count = 1},
             .bound = true,
-            .socket_count = PAIR_SOCKETS,
-            .socket_ports = {FIRST_PORT, FIRST_PORT + 1},
+            .socket_count = (uint8_t)config.paths,
             .mtu_bytes = PAIR_MTU_BYTES,
             .loopback_mtu_bytes = PAIR_MTU_BYTES,
             .receive_room_bytes = MEBIBYTE,
             .secret = {1 + side},
         };
+        for (uint8_t socket = 0; socket < local.socket_count; socket++)
+            local.socket_ports[socket] = FIRST_PORT + socket;
         assert_int_equal(engine_init(&pair.engines[side], &config, &local, pair.now_ns), SLEET_OK);
     }
     struct identity server = {.hosts = {host_of(SERVER)}, .port = FIRST_PORT, .host_count = 1};
@@ -49,7 +50,7 @@ static void log_burst(struct pair *pair, enum side to, const struct burst *burst
 {
     struct host host = host_of(to);
     unsigned socket = burst->destination.port - FIRST_PORT;
-    if (!host_equals(&burst->destination.host, &host) || socket >= PAIR_SOCKETS)
+    if (!host_equals(&burst->destination.host, &host) || socket >= pair->engines[to].config.paths)
         return;
     for (size_t offset = 0; offset < burst->length && pair->sent < MOST_PACKETS;
          offset += burst->packet_bytes) {

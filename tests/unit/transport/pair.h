@@ -5,7 +5,7 @@
 
 enum side { CLIENT, SERVER };
 
-enum { PAIR_MTU_BYTES = 1500, MOST_PACKETS = 512, PAIR_SOCKETS = 2 };
+enum { PAIR_MTU_BYTES = 1500, MOST_PACKETS = 512 };
 
 struct packet {
     enum side to;
