@@ -1,0 +1,28 @@
+# These use only the public header, and only loopback addresses.
+add_executable(api_echo_server echo_server.c)
+target_link_libraries(api_echo_server PRIVATE sleet_shared)
+
+add_library(api_support STATIC support.c)
+target_include_directories(api_support PUBLIC ${PROJECT_SOURCE_DIR}/include)
+target_link_libraries(api_support PUBLIC PkgConfig::CMOCKA Threads::Threads)
+
+file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *_test.c)
+foreach(source ${sources})
+  string(REGEX REPLACE "(.*)_test\\.c" "api_\\1" name ${source})
+  add_executable(${name} ${source})
+  # The linker can replace the kernel's calls only in code that it links.
+  target_link_libraries(${name} PRIVATE api_support
+                        $<IF:$<STREQUAL:${name},api_refusals>,sleet_static,sleet_shared>)
+  add_test(NAME ${name} COMMAND ${name})
+  set_tests_properties(${name} PROPERTIES LABELS api TIMEOUT 300)
+endforeach()
+
+target_link_options(api_refusals PRIVATE
+                    -Wl,--wrap=sendmsg,--wrap=sendmmsg,--wrap=setsockopt,--wrap=pthread_create)
+target_compile_definitions(api_failures PRIVATE ECHO_SERVER="$<TARGET_FILE:api_echo_server>")
+add_dependencies(api_failures api_echo_server)
+target_compile_definitions(api_tables PRIVATE MANUAL="${PROJECT_SOURCE_DIR}/docs/api.md"
+                           VERSION="${PROJECT_VERSION}")
+
+add_test(NAME api_hello COMMAND hello)
+set_tests_properties(api_hello PROPERTIES LABELS api TIMEOUT 60 ENVIRONMENT SLEET_INTERFACE=lo)

@@ -1,0 +1,87 @@
+/* What the tests of the public API share. Deadlines are there only to end a hang. */
+#pragma once
+
+#include <setjmp.h>
+#include <sleet/sleet.h>
+#include <stdarg.h>
+#include <stdbool.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include <cmocka.h>
+
+#define CASE(name) static void name(void **state __attribute__((unused)))
+#define API_TEST(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
+#define ARRAY_LENGTH(array) (sizeof(array) / sizeof((array)[0]))
+#define assert_ok(call) assert_int_equal(call, SLEET_OK)
+
+/* As assert_true(), but the analyzer can see that a failure goes no further. */
+#define REQUIRE(condition)              \
+    do {                                \
+        if (!(condition)) {             \
+            fail_msg("%s", #condition); \
+            abort();                    \
+        }                               \
+    } while (0)
+
+#define SEND(endpoint, ...)                                 \
+    sleet_post_send(endpoint, &(struct sleet_send_request){ \
+                                  .size = sizeof(struct sleet_send_request), __VA_ARGS__})
+#define RECEIVE_REQUEST(...) \
+    (&(struct sleet_receive_request){.size = sizeof(struct sleet_receive_request), __VA_ARGS__})
+#define RECEIVE(endpoint, ...) sleet_post_receive(endpoint, RECEIVE_REQUEST(__VA_ARGS__))
+
+enum { DEADLINE_MS = 60000, KIBIBYTE = 1024, MEBIBYTE = 1024 * 1024 };
+
+/* Each test starts with SLEET_INTERFACE=lo and no other variable. Afterwards its endpoints are
+ * closed and its buffers freed, and it fails if a descriptor is left open. */
+int set_up(void **state);
+int tear_down(void **state);
+
+/* `settings` is "NAME=VALUE NAME=VALUE". */
+int try_open(const char *settings, sleet_endpoint **endpoint, struct sleet_error *error);
+sleet_endpoint *open_endpoint(const char *settings);
+int close_endpoint(sleet_endpoint *endpoint);
+
+struct pair {
+    sleet_endpoint *client;
+    sleet_endpoint *server;
+    sleet_peer peer; /* the client's handle for the server */
+};
+
+struct pair open_pair(const char *settings);
+sleet_peer add_by_name(sleet_endpoint *endpoint, const sleet_endpoint *other);
+sleet_peer add_by_address(sleet_endpoint *endpoint, const char *address);
+
+/* Valid until the next call. */
+const char *address_of(const sleet_endpoint *endpoint);
+
+/* A loopback address and port that belong to this process alone, and the setting to listen there.
+ */
+const char *own_address(void);
+const char *listen_on_own_address(void);
+void skip_without_ipv6(void);
+
+/* Buffers that last as long as the test. A pattern differs with the seed and along its length. */
+uint8_t *new_buffer(size_t length);
+uint8_t *new_pattern(size_t length, uint64_t seed);
+
+/* Waits for the next completion, which must be of this kind. */
+struct sleet_completion expect(sleet_endpoint *endpoint, enum sleet_operation operation,
+                               int status);
+void expect_nothing(sleet_endpoint *endpoint);
+
+/* Sends one message and checks both ends. Returns the server's handle for the client. */
+sleet_peer transfer(struct pair pair, size_t length);
+
+uint64_t counter(sleet_endpoint *endpoint, const char *name);
+void await_counter(sleet_endpoint *endpoint, const char *name, uint64_t least);
+void assert_contains(const char *text, const char *part);
+void assert_explained(sleet_endpoint *endpoint, struct sleet_completion failure, const char *peer,
+                      const char *cause);
+size_t count_descriptors(void);
+uint64_t now_ms(void);
+void sleep_ms(unsigned duration_ms);
+
+/* For loops that wait for something: naps, or fails once `started_ms` is a deadline ago. */
+void keep_waiting(uint64_t started_ms);
