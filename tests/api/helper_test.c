@@ -78,6 +78,17 @@ CASE(helper__pulls_and_acknowledges_for_a_receiver_that_never_polls)
     assert_int_equal(memcmp(received, sent, 8 * MEBIBYTE), 0);
 }
 
+/* During a long wait the helper leaves the sockets to the waiting thread. */
+CASE(helper__takes_the_sockets_back_after_a_long_wait)
+{
+    struct pair pair = open_pair("");
+    for (int round = 0; round < 3; round++) {
+        assert_int_equal(sleet_wait(pair.server, &(struct sleet_completion){0}, 1, 100), 0);
+        assert_ok(SEND(pair.client, .peer = pair.peer));
+        expect(pair.client, SLEET_SEND, SLEET_OK);
+    }
+}
+
 /* The sender has just polled, or waited, or been away for a time that differs in each round. */
 CASE(helper__flushes_held_sends_whatever_it_was_doing)
 {
@@ -153,6 +164,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         API_TEST(helper__connects_and_sends_for_a_sender_that_never_polls),
         API_TEST(helper__pulls_and_acknowledges_for_a_receiver_that_never_polls),
+        API_TEST(helper__takes_the_sockets_back_after_a_long_wait),
         API_TEST(helper__flushes_held_sends_whatever_it_was_doing),
         API_TEST(helper__does_not_wake_for_an_idle_connection),
         API_TEST(helper__does_not_wake_while_threads_are_blocked),
