@@ -34,7 +34,7 @@ static void on_aliased(struct contact *contact)
     struct peer *real = peer_of(contact->alias_of);
     real->aliases++;
     real->departed = false;
-    if (!real->additions)
+    if (!real->additions && alias->additions)
         real->shown_handle = alias->handle;
     credit_reset(alias);
     match_move_messages(alias, real);

@@ -221,6 +221,13 @@ static void accept_caller(struct transport *transport, struct contact *contact,
     welcome(connection, hello, arrival);
 }
 
+/* Until we have a cookie the other side cannot accept our call, so there is no tie to break. */
+static bool stays_caller(const struct connection *connection, const struct identity *other)
+{
+    return connection->cookie.issued_ns &&
+           connection->transport->local.identity.endpoint_id > other->endpoint_id;
+}
+
 static void receive_proven_hello(struct transport *transport, const struct greeting *hello,
                                  const struct arrival *arrival)
 {
@@ -241,7 +248,7 @@ static void receive_proven_hello(struct transport *transport, const struct greet
     } else if (contact &&
                hello->cookie.issued_ns - transport->clock_origin_ns <= contact->changed_ns) {
         challenge(transport, hello, arrival);
-    } else if (calling_too && transport->local.identity.endpoint_id > caller.endpoint_id) {
+    } else if (calling_too && stays_caller(connection, &caller)) {
         if (!connection->answered_challenge)
             answer_with_hello(connection, arrival);
     } else if (transport->closing && !calling_too) {

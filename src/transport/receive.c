@@ -61,7 +61,11 @@ static void receive_probe(struct connection *connection, uint32_t largest_acked)
     struct receiver *receiver = &connection->receiver;
     if (receiver->largest_reported &&
         (int32_t)((uint32_t)receiver->largest_reported - largest_acked) > 0) {
-        paths_turn(&connection->paths);
+        /* Our own probes are searching already, and another turn would make them skip a path. */
+        if (connection->recovery.probes_unanswered)
+            connection->paths.current = connection->paths.return_path;
+        else
+            paths_turn(&connection->paths);
         /* Probes that queued up together are one piece of evidence. */
         receiver->largest_reported = 0;
     }
