@@ -1,0 +1,2 @@
+add_subdirectory(chaos)
+add_subdirectory(scenarios)

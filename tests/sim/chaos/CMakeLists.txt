@@ -1,0 +1,21 @@
+# A library, main() included, so that planted_bugs.py can link it with a changed core.
+file(GLOB chaos_sources CONFIGURE_DEPENDS *.c)
+add_library(sim_chaos_parts STATIC ${chaos_sources})
+target_link_libraries(sim_chaos_parts PUBLIC sleet_sim)
+add_executable(sim_chaos main.c)
+target_link_libraries(sim_chaos PRIVATE sim_chaos_parts)
+
+if(SLEET_SANITIZE)
+  add_test(NAME sim_chaos COMMAND sim_chaos --seeds 200)
+  add_test(NAME sim_failed_allocations COMMAND sim_chaos --sweep --seeds 4)
+else()
+  add_test(NAME sim_chaos COMMAND sim_chaos --seeds 1000)
+  add_test(NAME sim_failed_allocations COMMAND sim_chaos --sweep --seeds 20)
+  add_test(NAME sim_planted_bugs
+           COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/planted_bugs.py ${CMAKE_C_COMPILER}
+                   ${PROJECT_SOURCE_DIR} $<TARGET_FILE:sim_chaos> $<TARGET_FILE:sim_chaos_parts>
+                   $<TARGET_FILE:sleet_sim> $<TARGET_FILE:sleet_static>
+                   $<TARGET_FILE:OpenSSL::Crypto>)
+  set_tests_properties(sim_planted_bugs PROPERTIES LABELS sim TIMEOUT 300)
+endif()
+set_tests_properties(sim_chaos sim_failed_allocations PROPERTIES LABELS sim TIMEOUT 300)

@@ -1,0 +1,95 @@
+#!/usr/bin/env python3
+"""Shows that the chaos checker catches bugs, by planting each of these in a copy of the core.
+
+usage: planted_bugs.py COMPILER SOURCE_ROOT CHECKER LIBRARY...
+
+The changed file is linked ahead of the libraries, and so takes the place of its original.
+"""
+import re
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+from typing import NamedTuple
+
+MOST_SEEDS = 600
+
+
+class Bug(NamedTuple):
+    name: str
+    path: str
+    right: str  # replaced wherever it occurs, however it is spaced
+    wrong: str
+
+
+BUGS = [
+    Bug("bytes that arrive twice are taken twice", "transport/receive.c",
+        "range_set_first_gap(seen, rest)", "rest"),
+    Bug("checksums are not checked", "transport/receive.c",
+        "!checksum_is_right(bytes, length)", "false"),
+    Bug("a lost packet counts as delivered", "transport/loss.c",
+        "queue_resend(connection, packet->pieces)", "queue_release(connection, packet->pieces)"),
+    Bug("a lost tail is never probed for", "transport/timers.c",
+        "recovery->wants_probe = true", "recovery->wants_probe = false"),
+    Bug("a connection's end leaks its ranges", "transport/connection.c",
+        "range_set_trim(&connection->receiver.sequences, pool, NEVER);", ""),
+    Bug("a close counts everything as delivered", "transport/receive.c",
+        "queue_clear(connection, findings.close_mark)", "queue_clear(connection, NEVER)"),
+    Bug("order is not kept", "ops/outgoing.c",
+        "send->flags = request->flags;", "send->flags = request->flags & ~SLEET_ORDERED;"),
+    Bug("a copied send is not copied", "ops/outgoing.c",
+        "memcpy(send->copy, request->buffer, request->length)", "request->buffer"),
+    Bug("a send succeeds before the ordered ones ahead of it", "ops/outgoing.c",
+        "if (!first->envelope_delivered)", "if (false)"),
+    Bug("a directed receive jumps the line", "ops/match.c",
+        "wildcard ? wildcard : directed", "directed ? directed : wildcard"),
+    Bug("truncation is off by one", "ops/incoming.c",
+        "excess(receive->capacity, offset)", "excess(receive->capacity + 1, offset)"),
+    Bug("credit is granted past the limit", "ops/memory_credit.c",
+        "config.unexpected_limit_bytes", "config.unexpected_limit_bytes * 1024"),
+]
+
+
+def plant(bug: Bug, root: Path) -> str:
+    pattern = r"\s+".join(map(re.escape, bug.right.split()))
+    source, count = re.subn(pattern, bug.wrong, (root / "src" / bug.path).read_text())
+    if not count:
+        sys.exit(f"'{bug.name}' no longer applies: src/{bug.path} has no '{bug.right}'. "
+                 f"Bring its entry in {Path(__file__).name} up to date.")
+    return source
+
+
+def check(checker: Path, *arguments: str) -> "subprocess.CompletedProcess[str]":
+    return subprocess.run([checker, *arguments], capture_output=True, text=True)
+
+
+def is_caught(bug: Bug, mutant: Path, sound_checker: Path) -> bool:
+    run = check(mutant, "--seeds", str(MOST_SEEDS))
+    finding = re.search(r"^seed (\d+)\b.*", run.stdout, re.MULTILINE)
+    if run.returncode != 1 or not finding:
+        print(f"MISSED {bug.name}: {run.stdout}{run.stderr}")
+        return False
+    if check(sound_checker, "--seed", finding[1]).returncode != 0:
+        print(f"UNSURE {bug.name}: seed {finding[1]} fails without it too")
+        return False
+    print(f"caught {bug.name}: {finding[0]}")
+    return True
+
+
+def main(compiler: str, root: Path, checker: Path, libraries: list[str]) -> int:
+    missed = 0
+    with tempfile.TemporaryDirectory() as folder:
+        source, mutant = Path(folder, "planted.c"), Path(folder, "sim_chaos")
+        for bug in BUGS:
+            source.write_text(plant(bug, root))
+            subprocess.run([compiler, "-std=gnu11", "-O1", "-w", "-D_GNU_SOURCE", f"-I{root}/src",
+                            f"-I{root}/include", "-o", mutant, source, *libraries, "-lm",
+                            "-pthread"], check=True)
+            missed += not is_caught(bug, mutant, checker)
+    return 1 if missed else 0
+
+
+if __name__ == "__main__":
+    if len(sys.argv) < 5:
+        sys.exit(__doc__)
+    sys.exit(main(sys.argv[1], Path(sys.argv[2]), Path(sys.argv[3]), sys.argv[4:]))

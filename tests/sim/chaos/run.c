@@ -1,0 +1,183 @@
+/* One seed's run: the storm, the drain once the network has healed, two rounds of fresh traffic,
+ * a rest, and an orderly close. */
+#include "chaos.h"
+
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+static const uint64_t DRAIN_LIMIT_NS = 10 * SECOND;
+static const uint64_t IDLE_BYTES_PER_PEER = 8 * KIBIBYTE;
+
+static void print_line(const struct world *world, const char *format, va_list arguments)
+{
+    printf("seed %" PRIu64 " at %.3f us: ", world->request.seed,
+           world->network ? (double)now_ns(world) / MICROSECOND : 0);
+    vprintf(format, arguments);
+    putchar('\n');
+}
+
+void trace(const struct world *world, const char *format, ...)
+{
+    if (!world->request.trace)
+        return;
+    va_list arguments;
+    va_start(arguments, format);
+    print_line(world, format, arguments);
+    va_end(arguments);
+}
+
+void violation(const struct world *world, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    print_line(world, format, arguments);
+    va_end(arguments);
+    fflush(stdout);
+    _Exit(EXIT_FAILURE);
+}
+
+static void run_for(struct world *world, uint64_t duration_ns)
+{
+    enum sim_outcome outcome = sim_run(world->network, now_ns(world) + duration_ns);
+    REQUIRE(world, outcome != SIM_NO_MEMORY, "the simulator is out of memory");
+}
+
+/* By the engine's counters, since a quiet operation does not report success. */
+static bool has_sends_under_way(const struct process *process)
+{
+    return inspect(process)->counters.messages_sent + process->failed_sends != process->sends;
+}
+
+static bool has_receives_under_way(const struct process *process)
+{
+    return inspect(process)->counters.messages_received + process->failed_receives !=
+           process->receives;
+}
+
+static bool has_claim_to_redeem(const struct process *process)
+{
+    const struct world *world = process->world;
+    for (size_t index = 0; index < world->receive_count; index++)
+        if (world->receives[index].owner == process && world->receives[index].request.claim &&
+            !world->receives[index].posted)
+            return true;
+    return false;
+}
+
+static bool is_closing(const struct process *process)
+{
+    return process->close_by_ns;
+}
+
+/* Keeps every host running and receiving until `is_busy` holds for none. */
+static void run_while(struct world *world, bool (*is_busy)(const struct process *process),
+                      const char *what)
+{
+    /* Only a timeout ends what was meant for a host that restarted behind its gateway. */
+    bool may_time_out = !world->strict && is_behind_gateway(world, 1) &&
+                        (world->has_restarts || world->request.failing_allocation);
+    uint64_t limit_ns = DRAIN_LIMIT_NS + (may_time_out ? 3 * world->timeout_ns : 0);
+    for (uint64_t start_ns = now_ns(world);;) {
+        uint32_t busy_host = NO_HOST;
+        for (uint32_t host = 0; host < world->setup.hosts; host++) {
+            if (!world->machines[host].process)
+                process_start(world, host);
+            if (process_ready(world, host))
+                workload_take_unexpected(world->machines[host].process);
+        }
+        run_for(world, 10 * MICROSECOND + (now_ns(world) - start_ns) / 8);
+        for (uint32_t host = 0; host < world->setup.hosts; host++)
+            if (!world->machines[host].process || is_busy(world->machines[host].process))
+                busy_host = host;
+        if (busy_host == NO_HOST)
+            return;
+        REQUIRE(world, now_ns(world) - start_ns < limit_ns,
+                "host %u still has %s on a healthy network", busy_host, what);
+    }
+}
+
+static void drain(struct world *world)
+{
+    world->draining = true;
+    run_while(world, is_closing, "a close to finish");
+    run_while(world, has_claim_to_redeem, "a claim that it cannot redeem");
+    run_while(world, has_sends_under_way, "sends under way");
+    for (size_t index = 0; index < world->receive_count; index++)
+        workload_cancel(&world->receives[index]);
+    run_while(world, has_receives_under_way, "receives under way");
+    for (uint32_t host = 0; host < world->setup.hosts; host++)
+        ledger_settle_quiet_receives(world->machines[host].process);
+    audit_delivery(world);
+}
+
+static void exchange_between_all(struct world *world)
+{
+    for (uint32_t from = 0; from < world->setup.hosts; from++) {
+        struct process *process = world->machines[from].process;
+        for (uint32_t to = 0; to < world->setup.hosts; to++) {
+            if (!world->strict && process->knows[to].naming != BY_ADDRESS)
+                process_forget_peer(process, to);
+            workload_send(process, to, world->request.small ? 2000 : SLEET_MAX_EAGER_BYTES + 1);
+        }
+    }
+    drain(world);
+}
+
+static void check_idle_memory(struct world *world)
+{
+    run_for(world, 5 * SECOND);
+    run_while(world, has_receives_under_way, "receives under way");
+    for (uint32_t host = 0; host < world->setup.hosts; host++) {
+        size_t live_bytes = sim_inspect(world->network, host)->pool.live_bytes;
+        REQUIRE(world, live_bytes <= IDLE_BYTES_PER_PEER * world->process_count,
+                "host %u holds %zu bytes at rest", host, live_bytes);
+    }
+}
+
+static void close_all(struct world *world)
+{
+    for (uint32_t host = 0; host < world->setup.hosts; host++) {
+        process_close(world->machines[host].process);
+        run_for(world, chance(world, 0.5) ? 0 : below(world, 8 * world->setup.link_delay_ns));
+    }
+    enum sim_outcome outcome =
+        sim_run(world->network, now_ns(world) + DRAIN_LIMIT_NS + 2 * world->timeout_ns);
+    REQUIRE(world, outcome == SIM_IDLE && !sim_totals(world->network).packets_in_network,
+            "the network never falls silent");
+}
+
+struct result run_seed(struct request request)
+{
+    struct world *world = calloc(1, sizeof *world);
+    if (!world)
+        abort();
+    world->request = request;
+    world->random.state = scramble(request.seed);
+    draw_world(world);
+    world->network = sim_create(&world->setup);
+    REQUIRE(world, world->network, "the simulator is out of memory");
+    faults_schedule(world);
+    workload_start(world);
+    run_for(world, world->storm_ns);
+
+    trace(world, "the storm ends");
+    sim_heal(world->network);
+    world->healed = true;
+    drain(world);
+    /* The first round may still meet a connection whose other end has gone. */
+    exchange_between_all(world);
+    trace(world, "nothing may fail from here on");
+    world->strict = true;
+    exchange_between_all(world);
+    audit_order(world);
+    check_idle_memory(world);
+    close_all(world);
+
+    struct result result = {sim_totals(world->network).digest, world->ran_out_of_memory};
+    sim_destroy(world->network);
+    ledger_free(world);
+    free(world);
+    return result;
+}

@@ -1,0 +1,12 @@
+add_library(sim_bench STATIC bench.c)
+target_link_libraries(sim_bench PUBLIC sleet_sim PkgConfig::CMOCKA)
+
+file(GLOB scenario_sources CONFIGURE_DEPENDS *_test.c)
+foreach(source ${scenario_sources})
+  get_filename_component(program ${source} NAME_WE)
+  string(REGEX REPLACE "_test$" "" name ${program})
+  add_executable(sim_${program} ${source})
+  target_link_libraries(sim_${program} PRIVATE sim_bench)
+  add_test(NAME sim_${name} COMMAND sim_${program})
+  set_tests_properties(sim_${name} PROPERTIES LABELS sim TIMEOUT 300)
+endforeach()
