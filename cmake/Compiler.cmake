@@ -24,3 +24,18 @@ if(SLEET_SANITIZE)
                       -fno-omit-frame-pointer)
   add_link_options(-fsanitize=${SLEET_SANITIZE})
 endif()
+
+# The packet path crosses many small files, so what ships is optimized at link time. The objects hold
+# ordinary code too, which keeps the tests quick to link.
+set(SLEET_WHOLE_PROGRAM OFF)
+if(CMAKE_C_COMPILER_ID STREQUAL "GNU" AND NOT SLEET_SANITIZE AND NOT CMAKE_BUILD_TYPE STREQUAL "Debug")
+  set(SLEET_WHOLE_PROGRAM ON)
+  add_link_options($<IF:$<BOOL:$<TARGET_PROPERTY:SLEET_LINK_TIME>>,-flto=auto,-fno-lto>)
+endif()
+
+function(sleet_optimize_at_link_time target)
+  if(SLEET_WHOLE_PROGRAM)
+    target_compile_options(${target} PRIVATE -flto -ffat-lto-objects)
+    set_target_properties(${target} PROPERTIES SLEET_LINK_TIME ON)
+  endif()
+endfunction()

@@ -26,8 +26,10 @@ set_target_properties(sleet_shared PROPERTIES OUTPUT_NAME sleet VERSION ${PROJEC
 install(TARGETS sleet_shared)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/sleet TYPE INCLUDE)
 
-foreach(part sim provider cli)
-  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${part}/CMakeLists.txt)
-    add_subdirectory(${part})
-  endif()
+add_subdirectory(sim)
+add_subdirectory(provider)
+add_subdirectory(cli)
+
+foreach(target sleet_core sleet_system sleet_shared sleet-fi sleet_command)
+  sleet_optimize_at_link_time(${target})
 endforeach()

@@ -24,8 +24,9 @@ PURE = re.compile(r"""
 
 
 def symbols(*arguments):
-    listing = subprocess.run([NM, "--format=just-symbols", *arguments], check=True, text=True,
-                             stdout=subprocess.PIPE).stdout
+    # Naming the format reads the machine code's symbols, and not the link-time optimizer's.
+    command = [NM, "--target=elf64-little", "--format=just-symbols", *arguments]
+    listing = subprocess.run(command, check=True, text=True, stdout=subprocess.PIPE).stdout
     return {line.split("@")[0] for line in listing.splitlines() if line and line[-1] != ":"}
 
 
