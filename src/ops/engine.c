@@ -24,7 +24,8 @@ int engine_init(struct engine *engine, const struct config *config, const struct
         list_init(&engine->unexpected[channel]);
     }
     engine->self = peer_create(engine);
-    if (engine->self && contact_register(transport, &engine->self->contact, &transport->local.identity))
+    if (engine->self &&
+        contact_register(transport, &engine->self->contact, &transport->local.identity))
         return SLEET_OK;
     engine_destroy(engine);
     return SLEET_ERROR_NO_MEMORY;
@@ -71,6 +72,13 @@ bool engine_delivered_everything(const struct engine *engine)
     for (const struct peer *peer; (peer = peer_next(engine, &cursor));)
         if (peer->sends)
             return false;
+    /* A failure that was never read is one that the program has not been told of. */
+    LIST_FOR_EACH (link, &engine->completed) {
+        const struct sleet_completion *unread =
+            &CONTAINER_OF(link, struct operation, link)->completion;
+        if (unread->operation == SLEET_SEND && unread->status != SLEET_OK)
+            return false;
+    }
     return !engine->lost_a_send_while_closing;
 }
 

@@ -86,6 +86,15 @@ CASE(sleet_close__gives_up_on_an_absent_peer_after_the_linger)
     assert_in_range(now_ms() - started_ms, 200, DEADLINE_MS);
 }
 
+CASE(sleet_close__reports_a_failed_send_whose_completion_was_never_read)
+{
+    struct pair pair = open_pair("timeout=100ms");
+    assert_ok(close_endpoint(pair.server));
+    assert_ok(SEND(pair.client, .peer = pair.peer, .buffer = "abc", .length = 3));
+    await_counter(pair.client, "operations_failed", 1);
+    assert_int_equal(close_endpoint(pair.client), SLEET_ERROR_UNDELIVERED);
+}
+
 CASE(sleet_close__gives_up_on_a_long_message_that_nobody_receives)
 {
     setenv("SLEET_LINGER", "100ms", 1);
@@ -214,6 +223,7 @@ int main(void)
         API_TEST(sleet_close__on_both_sides_at_once),
         API_TEST(sleet_close__gives_up_on_an_absent_peer_after_the_linger),
         API_TEST(sleet_close__gives_up_on_a_long_message_that_nobody_receives),
+        API_TEST(sleet_close__reports_a_failed_send_whose_completion_was_never_read),
         API_TEST(sleet_close__does_not_wait_for_receives_claims_or_unread_completions),
         API_TEST(sleet_close__fails_what_its_peers_were_waiting_for),
         API_TEST(fork__a_child_that_uses_and_closes_the_endpoints_does_not_harm_the_parent),
