@@ -18,6 +18,12 @@
     ((type *)(void *)((char *)(pointer)-offsetof(type, member)))
 #define MUST_CHECK __attribute__((warn_unused_result))
 
+/* A system call wipes the processor's record of return addresses, so each function that is returned
+ * from after it costs a misprediction. The calls down to the socket are therefore made one
+ * function, and the branches off that way are kept apart. */
+#define FLATTENED __attribute__((flatten))
+#define KEPT_APART __attribute__((noinline))
+
 /* Visits the index of each set bit, lowest first, of the mask as it was at the start. */
 #define FOR_EACH_BIT(index, mask)                                                   \
     for (uint64_t index##_rest = (mask), (index) = 0;                               \

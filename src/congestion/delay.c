@@ -25,7 +25,8 @@ static const double LONG_QUEUE_JITTERS = 8;
 /* The share of its window that a flow may keep queued beyond the target: this much for the smallest
  * windows, and half as much at HALF_QUEUE_SHARE_BYTES. */
 static const double MOST_QUEUE_SHARE = 0.9;
-static const double HALF_QUEUE_SHARE_BYTES = 32768;
+static const double HALF_QUEUE_SHARE_BYTES = 65536;
+static const double SMALL_WINDOW_BYTES = 16384;
 
 static const double LOSS_CUT = 0.7; /* as CUBIC's */
 static const double LOSS_MEMORY_PACKETS = 128;
@@ -125,7 +126,7 @@ static void follow_delay(struct congestion *congestion, const struct view *view)
         change = min_double(change, OVERRUN_CHANGE);
     /* A small window behind a long queue is one of many, and the queue will be back after a lull.
      */
-    if (queue_is_long(congestion, view) && congestion->window_bytes < HALF_QUEUE_SHARE_BYTES / 2)
+    if (queue_is_long(congestion, view) && congestion->window_bytes < SMALL_WINDOW_BYTES)
         be_cautious(state, feedback);
     if (feedback->now_ns < state->cautious_until_ns)
         change = min_double(change, additive_growth(congestion));
@@ -148,7 +149,7 @@ static void watch_for_rival(struct congestion *congestion, const struct view *vi
     } else if (view->feedback->limited &&
                (double)(now_ns - state->overrun_since_ns) >
                    OVERRUN_ROUND_TRIPS * (view->base_ns + view->delay_ns) &&
-               congestion->window_bytes < HALF_QUEUE_SHARE_BYTES / 4) {
+               congestion->window_bytes < SMALL_WINDOW_BYTES) {
         state->rival_since_ns = now_ns;
         state->rival_peak_ns = view->delay_ns;
         congestion->window_bytes = max_double(congestion->window_bytes, state->rival_window_bytes);

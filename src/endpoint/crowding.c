@@ -65,7 +65,11 @@ uint64_t crowding_nap_ns(sleet_endpoint *endpoint, bool had_completions)
 {
     struct crowding *crowding = &endpoint->crowding;
     uint64_t now_ns = endpoint->engine.transport.now_ns;
-    if (had_completions || endpoint->traffic_ns != crowding->traffic_ns ||
+    /* A thread that serves several endpoints must not sleep on one of them. */
+    static _Thread_local const sleet_endpoint *last_polled;
+    bool took_turns = last_polled != endpoint;
+    last_polled = endpoint;
+    if (had_completions || took_turns || endpoint->traffic_ns != crowding->traffic_ns ||
         now_ns - crowding->polled_ns > SPINNING_GAP_NS)
         crowding->polls = 0;
     if (endpoint->traffic_ns != crowding->traffic_ns) {

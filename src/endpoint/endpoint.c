@@ -36,7 +36,9 @@ int endpoint_enter(sleet_endpoint *endpoint)
 
 void endpoint_leave(sleet_endpoint *endpoint)
 {
-    engine_settle(&endpoint->engine);
+    /* The flush that catches up will settle too. */
+    if (!endpoint->engine.transport.postponed.connection)
+        engine_settle(&endpoint->engine);
     readiness_update(endpoint);
     helper_remind(endpoint);
     pthread_mutex_unlock(&endpoint->lock);
@@ -44,8 +46,9 @@ void endpoint_leave(sleet_endpoint *endpoint)
 
 static void close_descriptors(sleet_endpoint *endpoint)
 {
-    const int descriptors[] = {endpoint->helper.wake_descriptor, endpoint->readiness.event_descriptor,
-                               endpoint->readiness.epoll_descriptor, endpoint->readiness.timer_descriptor};
+    const int descriptors[] = {
+        endpoint->helper.wake_descriptor, endpoint->readiness.event_descriptor,
+        endpoint->readiness.epoll_descriptor, endpoint->readiness.timer_descriptor};
     for (size_t index = 0; index < ARRAY_LENGTH(descriptors); index++)
         if (descriptors[index] >= 0)
             close(descriptors[index]);
@@ -60,7 +63,8 @@ static int start(sleet_endpoint *endpoint, const struct config *config, struct l
     endpoint->readiness.event_descriptor = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
     endpoint->helper.wake_descriptor = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
     if (endpoint->readiness.event_descriptor < 0 || endpoint->helper.wake_descriptor < 0)
-        return error_set(error, SLEET_ERROR_SYSTEM, "cannot create an eventfd: %s", strerror(errno));
+        return error_set(error, SLEET_ERROR_SYSTEM, "cannot create an eventfd: %s",
+                         strerror(errno));
     if (getentropy(local->secret, sizeof local->secret) != 0)
         return error_set(error, SLEET_ERROR_SYSTEM, "cannot get random bytes: %s", strerror(errno));
     if (engine_init(&endpoint->engine, config, local, monotonic_ns()) != SLEET_OK)
@@ -137,7 +141,8 @@ int sleet_close(sleet_endpoint *endpoint)
     }
     helper_stop(endpoint);
     linger(endpoint);
-    int status = engine_delivered_everything(&endpoint->engine) ? SLEET_OK : SLEET_ERROR_UNDELIVERED;
+    int status =
+        engine_delivered_everything(&endpoint->engine) ? SLEET_OK : SLEET_ERROR_UNDELIVERED;
     engine_destroy(&endpoint->engine);
     close_descriptors(endpoint);
     pthread_mutex_destroy(&endpoint->lock);

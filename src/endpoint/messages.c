@@ -16,7 +16,8 @@ static const uint64_t PACKING_MEMORY_NS = 20 * MILLISECOND;
 
 void packing_note_stranded(sleet_endpoint *endpoint)
 {
-    endpoint->packing.sends_at_once = min_u64(endpoint->packing.sends_at_once * 4, MOST_SENDS_AT_ONCE);
+    endpoint->packing.sends_at_once =
+        min_u64(endpoint->packing.sends_at_once * 4, MOST_SENDS_AT_ONCE);
     endpoint->packing.changed_ns = endpoint->engine.transport.now_ns;
 }
 
@@ -28,7 +29,8 @@ static bool should_hold(sleet_endpoint *endpoint, uint32_t flags, const struct s
         packing->sends_at_once /= 2;
         packing->changed_ns = now_ns;
     }
-    return (flags & SLEET_MORE || run->sends > packing->sends_at_once) && run->unsent_bytes < MOST_HELD_BYTES;
+    return (flags & SLEET_MORE || run->sends > packing->sends_at_once) &&
+           run->unsent_bytes < MOST_HELD_BYTES;
 }
 
 static void attend_if_neglected(sleet_endpoint *endpoint)
@@ -40,7 +42,8 @@ static void attend_if_neglected(sleet_endpoint *endpoint)
 
 int sleet_post_send(sleet_endpoint *endpoint, const struct sleet_send_request *request)
 {
-    int status = sized_is_readable(request, sizeof *request) ? endpoint_enter(endpoint) : SLEET_ERROR_INVALID;
+    int status = sized_is_readable(request, sizeof *request) ? endpoint_enter(endpoint)
+                                                             : SLEET_ERROR_INVALID;
     if (status != SLEET_OK)
         return status;
     struct send_run run;
@@ -58,7 +61,8 @@ int sleet_post_send(sleet_endpoint *endpoint, const struct sleet_send_request *r
 
 int sleet_post_receive(sleet_endpoint *endpoint, const struct sleet_receive_request *request)
 {
-    int status = sized_is_readable(request, sizeof *request) ? endpoint_enter(endpoint) : SLEET_ERROR_INVALID;
+    int status = sized_is_readable(request, sizeof *request) ? endpoint_enter(endpoint)
+                                                             : SLEET_ERROR_INVALID;
     if (status != SLEET_OK)
         return status;
     bool had_output = transport_has_output(&endpoint->engine.transport);
@@ -73,23 +77,32 @@ int sleet_post_receive(sleet_endpoint *endpoint, const struct sleet_receive_requ
 int sleet_send(sleet_endpoint *endpoint, sleet_peer peer, const void *buffer, size_t length,
                uint64_t tag, void *context)
 {
-    struct sleet_send_request request = {
-        .size = sizeof request, .peer = peer, .buffer = buffer, .length = length, .tag = tag, .context = context};
+    struct sleet_send_request request = {.size = sizeof request,
+                                         .peer = peer,
+                                         .buffer = buffer,
+                                         .length = length,
+                                         .tag = tag,
+                                         .context = context};
     return sleet_post_send(endpoint, &request);
 }
 
 int sleet_receive(sleet_endpoint *endpoint, sleet_peer peer, void *buffer, size_t length,
                   uint64_t tag, void *context)
 {
-    struct sleet_receive_request request = {
-        .size = sizeof request, .peer = peer, .buffer = buffer, .length = length, .tag = tag, .context = context};
+    struct sleet_receive_request request = {.size = sizeof request,
+                                            .peer = peer,
+                                            .buffer = buffer,
+                                            .length = length,
+                                            .tag = tag,
+                                            .context = context};
     return sleet_post_receive(endpoint, &request);
 }
 
 int sleet_peek(sleet_endpoint *endpoint, const struct sleet_receive_request *request,
                struct sleet_completion *found)
 {
-    int status = found && sized_is_readable(request, sizeof *request) ? endpoint_enter(endpoint) : SLEET_ERROR_INVALID;
+    int status = found && sized_is_readable(request, sizeof *request) ? endpoint_enter(endpoint)
+                                                                      : SLEET_ERROR_INVALID;
     if (status != SLEET_OK)
         return status;
     progress_attend(endpoint);

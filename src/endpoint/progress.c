@@ -39,7 +39,7 @@ static void read_socket(sleet_endpoint *endpoint, uint8_t socket, struct reading
     reading->more |= batch.full;
 }
 
-static void read_side_sockets(sleet_endpoint *endpoint, struct reading *reading)
+KEPT_APART static void read_side_sockets(sleet_endpoint *endpoint, struct reading *reading)
 {
     uint64_t now_ns = endpoint->engine.transport.now_ns;
     FOR_EACH_BIT (socket, udp_ready_side_sockets(&endpoint->udp)) {
@@ -66,16 +66,19 @@ static void run_timers(sleet_endpoint *endpoint, bool socket_has_more)
 bool progress_round(sleet_endpoint *endpoint)
 {
     const struct transport *transport = &endpoint->engine.transport;
-    if (endpoint->packing.holding)
+    if (endpoint->packing.holding || transport->postponed.connection)
         progress_flush(endpoint);
     struct reading reading = {.expect_one =
                                   transport->now_ns - endpoint->found_empty_ns < SPINNING_NS};
     bool timer_is_due = transport_deadline_ns(transport) <= transport->now_ns;
     for (uint8_t socket = 0; socket < endpoint->udp.listening_count; socket++)
         read_socket(endpoint, socket, &reading);
+    endpoint->found_empty_ns = reading.any ? 0 : transport->now_ns;
+    if (reading.any && !endpoint->timers_put_off_since_ns &&
+        engine_has_completions(&endpoint->engine) && transport_awaits_reply(transport))
+        return true;
     if (transport->now_ns >= endpoint->side_check_due_ns)
         read_side_sockets(endpoint, &reading);
-    endpoint->found_empty_ns = reading.any ? 0 : transport->now_ns;
     if (timer_is_due)
         run_timers(endpoint, reading.more);
     progress_flush(endpoint);
@@ -92,7 +95,7 @@ void progress_attend(sleet_endpoint *endpoint)
                           memory_order_relaxed);
 }
 
-static void send_batch(sleet_endpoint *endpoint)
+KEPT_APART static void send_batch(sleet_endpoint *endpoint)
 {
     struct burst bursts[SEND_BATCH_BURSTS];
     size_t count = 0;
@@ -113,8 +116,11 @@ static void send_batch(sleet_endpoint *endpoint)
 void progress_flush(sleet_endpoint *endpoint)
 {
     endpoint->packing.holding = false;
+    struct transport *transport = &endpoint->engine.transport;
+    if (transport->postponed.connection && transport_has_output(transport))
+        send_batch(endpoint);
+    transport_catch_up(transport);
     engine_settle(&endpoint->engine);
-    const struct transport *transport = &endpoint->engine.transport;
     uint64_t stop_ns = transport->now_ns + LONGEST_FLUSH_NS;
     while (transport_has_output(transport) && transport->now_ns < stop_ns)
         send_batch(endpoint);

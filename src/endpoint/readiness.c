@@ -13,7 +13,7 @@
 static const uint64_t SPIN_NS = 50 * MICROSECOND;
 
 /* Callers poll until they get nothing. Reading an empty socket again would delay their reply. */
-static const uint64_t JUST_READ_NS = 2 * MICROSECOND;
+static const uint64_t JUST_READ_NS = 5 * MICROSECOND;
 
 static void set_event(struct readiness *readiness, bool signalled)
 {
@@ -61,7 +61,8 @@ static int take(sleet_endpoint *endpoint, struct sleet_completion *completions, 
 }
 
 /* Drops the lock for the while. It is too short for the helper to be told. */
-static void nap(sleet_endpoint *endpoint, uint64_t nap_ns)
+KEPT_APART static int nap(sleet_endpoint *endpoint, uint64_t nap_ns,
+                          struct sleet_completion *completions, size_t capacity)
 {
     uint64_t until_ns =
         min_u64(progress_due_ns(endpoint), endpoint->engine.transport.now_ns + nap_ns);
@@ -73,9 +74,11 @@ static void nap(sleet_endpoint *endpoint, uint64_t nap_ns)
     pthread_mutex_lock(&endpoint->lock);
     engine_set_time(&endpoint->engine, monotonic_ns());
     endpoint->side_check_due_ns = 0;
+    return take(endpoint, completions, capacity);
 }
 
-int sleet_poll(sleet_endpoint *endpoint, struct sleet_completion *completions, size_t capacity)
+FLATTENED int sleet_poll(sleet_endpoint *endpoint, struct sleet_completion *completions,
+                         size_t capacity)
 {
     int status = capacity && !completions ? SLEET_ERROR_INVALID : endpoint_enter(endpoint);
     if (status != SLEET_OK)
@@ -84,11 +87,12 @@ int sleet_poll(sleet_endpoint *endpoint, struct sleet_completion *completions, s
     if (endpoint->readiness.epoll_descriptor >= 0)
         endpoint->side_check_due_ns = 0;
     int count = take(endpoint, completions, capacity);
-    uint64_t nap_ns = endpoint->engine.config.nap ? crowding_nap_ns(endpoint, count > 0) : 0;
-    if (nap_ns) {
-        nap(endpoint, nap_ns);
-        count = take(endpoint, completions, capacity);
-    }
+    uint64_t nap_ns =
+        endpoint->engine.config.nap
+            ? crowding_nap_ns(endpoint, count > 0 || engine_has_completions(&endpoint->engine))
+            : 0;
+    if (nap_ns)
+        count = nap(endpoint, nap_ns, completions, capacity);
     endpoint_leave(endpoint);
     return count;
 }

@@ -76,6 +76,7 @@ static void read_bare(struct udp *udp, int descriptor, uint8_t socket, struct ud
         .arrived_ns = batch->now_ns,
         .source = socket_address_read(&slot->source.any),
         .socket = socket,
+        .hurried = true,
     };
     udp->bare_reads_left = length <= SMALL_BYTES ? udp->bare_reads_left - 1 : 0;
 }

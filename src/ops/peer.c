@@ -114,7 +114,7 @@ static void retire(struct peer *peer)
     peer_free(peer);
 }
 
-void peer_settle(struct peer *peer)
+KEPT_APART void peer_settle(struct peer *peer)
 {
     struct contact *contact = &peer->contact;
     if (is_unused(peer)) {

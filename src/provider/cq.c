@@ -122,7 +122,9 @@ static ssize_t read_locked(struct provider_cq *cq, void *entries, size_t capacit
     return oldest->error ? -FI_EAVAIL : 0;
 }
 
-static ssize_t read_entries(struct fid_cq *handle, void *entries, size_t capacity)
+/* See FLATTENED in base/basics.h. */
+__attribute__((flatten)) static ssize_t read_entries(struct fid_cq *handle, void *entries,
+                                                     size_t capacity)
 {
     struct provider_cq *cq = (struct provider_cq *)handle;
     provider_domain_lock(cq->domain);

@@ -9,6 +9,11 @@ static uint64_t reply_wait_ns(const struct connection *connection)
     return connection_jitter_ns(connection) / 4;
 }
 
+bool acknowledge_expects_reply(const struct connection *connection)
+{
+    return connection->receiver.quick_replies >= QUICK_REPLIES_TO_HOLD;
+}
+
 /* One sample for each run of packets on one path: the newest. */
 static void note_sample(struct receiver *receiver, const struct packet_header *header,
                         uint64_t arrived_ns)
@@ -31,8 +36,9 @@ static void schedule(struct connection *connection, enum urgency urgency)
     } else if (urgency == URGENCY_SOON) {
         receiver->awaits_reply_since_ns = now_ns;
         /* If our own message crossed this one, both sides are waiting and neither will reply. */
-        if (receiver->quick_replies >= QUICK_REPLIES_TO_HOLD &&
-            !connection->sender.messages_undelivered)
+        bool crossed = connection->sender.messages_undelivered &&
+                       connection->transport->postponed.connection != connection;
+        if (acknowledge_expects_reply(connection) && !crossed)
             wait_ns = reply_wait_ns(connection);
     }
     if (now_ns + wait_ns < receiver->ack_due_ns) {

@@ -67,6 +67,8 @@ void connection_destroy(struct connection *connection)
 {
     struct transport *transport = connection->transport;
     struct pool *pool = transport->pool;
+    if (transport->postponed.connection == connection)
+        transport->postponed.connection = NULL;
     queue_clear(connection, 0);
     range_set_trim(&connection->receiver.packets, pool, NEVER);
     range_set_trim(&connection->receiver.sequences, pool, NEVER);

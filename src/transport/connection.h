@@ -242,6 +242,14 @@ void acknowledge_note_send(struct connection *connection);
 size_t acknowledge_frame_bytes(const struct connection *connection);
 void acknowledge_write(struct connection *connection, struct writer *writer);
 
+/* Whether the program has been answering this peer at once. */
+bool acknowledge_expects_reply(const struct connection *connection);
+
+/* ---- postpone.c ---- */
+
+/* Keeps the acknowledgement for transport_catch_up(), if nothing depends on it before then. */
+bool postpone_ack(struct connection *connection, const struct ack_frame *ack, uint64_t arrived_ns);
+
 /* ---- flight_credit.c ---- */
 
 void flight_credit_set_backlog(struct connection *connection, bool backlog);

@@ -29,6 +29,8 @@ struct arrival {
     struct address source;
     uint8_t socket;
     bool marked; /* ECN says congestion experienced */
+    bool
+        hurried; /* the program is spinning for it, and the driver will call transport_catch_up() */
 };
 
 /* What a driver tells the core about its sockets. With `bound`, socket i is on the identity's host

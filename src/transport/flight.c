@@ -63,7 +63,8 @@ void flight_resolve(struct connection *connection, struct sent_packet *packet,
     else if (!previous)
         path->first_in_flight = packet->next_on_path;
     else if (is_last)
-        path->last_in_flight = previous->next_on_path - (uint32_t)((size_t)(packet - previous) & (flight->capacity - 1));
+        path->last_in_flight = previous->next_on_path -
+                               (uint32_t)((size_t)(packet - previous) & (flight->capacity - 1));
     else
         previous->next_on_path = packet->next_on_path;
     if (!packet->probes_path)

@@ -29,7 +29,8 @@ static void scale_room(struct transport *transport, double factor, uint64_t inte
     if (transport->now_ns - transport->room_changed_ns < interval_ns)
         return;
     transport->room_changed_ns = transport->now_ns;
-    transport->receive_room_share = clamp_double(transport->receive_room_share * factor, LEAST_ROOM_SHARE, 1);
+    transport->receive_room_share =
+        clamp_double(transport->receive_room_share * factor, LEAST_ROOM_SHARE, 1);
 }
 
 void transport_note_socket_drops(struct transport *transport, uint64_t count)
@@ -41,7 +42,8 @@ void transport_note_socket_drops(struct transport *transport, uint64_t count)
 uint32_t flight_credit_share(struct transport *transport)
 {
     while (!list_is_empty(&transport->backlogged)) {
-        struct connection *oldest = CONTAINER_OF(transport->backlogged.next, struct connection, receiver.backlog_link);
+        struct connection *oldest =
+            CONTAINER_OF(transport->backlogged.next, struct connection, receiver.backlog_link);
         if (transport->now_ns - oldest->receiver.heard_ns < BACKLOG_LIFETIME_NS)
             break;
         flight_credit_set_backlog(oldest, false);

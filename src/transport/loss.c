@@ -106,6 +106,7 @@ static void read_sample(struct connection *connection, const struct ack_frame *a
         .network_ns = excess(arrived_ns, packet->sent_ns + sample.held_ns),
         .held_ns = sample.held_ns,
         .outbound = ack->sent_ns - sample.held_ns - packet->sent_ns,
+        .packet_bytes = packet->bytes,
     };
     /* Only a step of either clock makes it zero. */
     if (!timing.network_ns)
@@ -166,7 +167,7 @@ static void declare_lost(struct connection *connection, uint64_t number, bool bl
     queue_resend(connection, packet->pieces);
     flight_resolve(connection, packet, NULL);
     paths->all[packet->path].last_lost = (uint32_t)number;
-    paths->all[packet->path].last_lost_sent_ns = packet->sent_ns;
+    paths->all[packet->path].last_lost_sent_ns = (uint32_t)packet->sent_ns;
     connection->recovery.recently_lossy_paths |= bit(packet->path);
     if (packet->probes_path) {
         path_on_probe_lost(paths, packet->path, packet->bytes, now_ns,
@@ -232,7 +233,7 @@ static void learn_from_late_arrivals(struct connection *connection, const struct
     struct recovery *recovery = &connection->recovery;
     FOR_EACH_BIT (index, recovery->recently_lossy_paths) {
         struct path *path = &connection->paths.all[index];
-        uint64_t took_ns = connection_now_ns(connection) - path->last_lost_sent_ns;
+        uint64_t took_ns = (uint32_t)connection_now_ns(connection) - path->last_lost_sent_ns;
         bool arrived = is_acked(reading, full_number(connection, path->last_lost));
         if (arrived || took_ns > LATE_ARRIVAL_NS)
             recovery->recently_lossy_paths &= ~bit(index);
@@ -263,6 +264,10 @@ static void inform_congestion_control(struct connection *connection,
     feedback->smoothed_round_trip_ns = round_trip->network.smoothed_ns;
     feedback->base_round_trip_ns = round_trip->least_ns;
 
+    uint64_t size_delay_ns =
+        min_u64(round_trip_size_delay_ns(round_trip), 2 * round_trip->least_ns);
+
+    feedback->queue_delay_ns = excess(feedback->queue_delay_ns, size_delay_ns);
     connection->congestion.algorithm->on_feedback(&connection->congestion, feedback);
     window_on_acked(connection, feedback->acked_bytes);
 }

@@ -102,21 +102,24 @@ void paths_observe(struct path_set *paths, const struct arrival *arrival, uint8_
         retrace(paths, peer_path % paths->return_path, arrival);
 }
 
-static uint64_t ready_at(const struct path *path)
+/* How much longer the path has rested than it needs to. */
+static int64_t surplus_rest_ns(const struct path_set *paths, const struct path *path)
 {
-    return path->used_at + min_u64((uint64_t)path->queue_delay_ns * REST_FACTOR, LONGEST_REST_NS);
+    uint32_t rested_ns = (uint32_t)paths->virtual_ns - path->used_at;
+    return (int64_t)rested_ns -
+           (int64_t)min_u64((uint64_t)path->queue_delay_ns * REST_FACTOR, LONGEST_REST_NS);
 }
 
 /* Equal paths take turns, and one that was slow comes round less often. */
 static uint8_t readiest(const struct path_set *paths, uint64_t candidates)
 {
     uint8_t best = paths->current;
-    uint64_t best_at = NEVER;
+    int64_t best_ns = INT64_MIN;
     FOR_EACH_BIT (index, candidates & ~bit(paths->return_path)) {
-        uint64_t at = ready_at(&paths->all[index]);
-        if (at < best_at) {
+        int64_t surplus_ns = surplus_rest_ns(paths, &paths->all[index]);
+        if (surplus_ns > best_ns) {
             best = (uint8_t)index;
-            best_at = at;
+            best_ns = surplus_ns;
         }
     }
     return best;
@@ -151,7 +154,7 @@ void paths_note_sent(struct path_set *paths, uint8_t index, uint64_t bytes, uint
     earn(paths, index, -(int64_t)bytes);
     paths->bytes_since_probe += bytes;
     paths->virtual_ns += duration_ns + 1;
-    paths->all[index].used_at = paths->virtual_ns;
+    paths->all[index].used_at = (uint32_t)paths->virtual_ns;
 }
 
 /* The next member after `index`, going round; `index` if there is no other. */
@@ -164,18 +167,20 @@ static uint8_t next_of(uint64_t mask, uint8_t index)
 void paths_turn(struct path_set *paths)
 {
     paths->turns++;
-    if (paths->turns % 3 == 0 && paths->known & bit(paths->return_path)) {
-        paths->current = paths->return_path;
-        return;
-    }
     uint64_t direct = paths->known & ~bit(paths->return_path);
     /* What is known of health may be out of date, so a long silence tries paths that are down. */
     uint64_t candidates = direct & paths->up && paths->turns < 6 ? direct & paths->up : direct;
-    uint8_t from = paths->current;
-    if (from == paths->return_path)
-        from = (uint8_t)(scramble(paths->virtual_ns++) % paths->return_path);
-    if (candidates)
-        paths->current = next_of(candidates, from);
+    /* A firewall may let only answers through, or only what comes from the listening port. */
+    if (paths->turns % 3 == 0 && paths->known & bit(paths->return_path)) {
+        paths->current = paths->return_path;
+    } else if (paths->turns % 6 == 4 && direct & bit(0)) {
+        paths->current = 0;
+    } else if (candidates) {
+        bool detoured = paths->current == 0 || paths->current == paths->return_path;
+        paths->last_turned_to =
+            next_of(candidates, detoured ? paths->last_turned_to : paths->current);
+        paths->current = paths->last_turned_to;
+    }
 }
 
 void paths_add_sample(struct path_set *paths, uint8_t index, uint64_t round_trip_ns,

@@ -8,11 +8,13 @@
 #include "base/counters.h"
 #include "transport/datagram.h"
 
+/* An idle peer's memory is mostly paths, so times and numbers keep only their low 32 bits. One that
+ * has wrapped round costs at worst an early probe or an extra rest. */
 struct path {
-    uint64_t used_at; /* on the set's virtual clock */
-    uint64_t probe_due_ns;
-    uint64_t last_lost_sent_ns;
-    /* Packet numbers, cut to 32 bits. */
+    uint32_t used_at; /* on the set's virtual clock */
+    uint32_t probe_due_ns;
+    uint32_t last_lost_sent_ns;
+    /* Packet numbers. */
     uint32_t first_in_flight;
     uint32_t last_in_flight;
     uint32_t largest_acked;
@@ -54,8 +56,9 @@ struct path_set {
 
     uint8_t return_path; /* the last index */
     uint8_t current;     /* for small packets, which stay on one path while it works */
-    uint8_t turns;       /* moves of `current` since the peer last heard us */
-    bool translated;     /* the peer is behind a NAT */
+    uint8_t last_turned_to;
+    uint8_t turns;   /* moves of `current` since the peer last heard us */
+    bool translated; /* the peer is behind a NAT */
 };
 
 static inline size_t path_table_bytes(const struct local_setup *local)

@@ -40,7 +40,7 @@ static void take_back(struct path_set *paths, uint8_t index, uint64_t packet_byt
     struct path *path = &paths->all[index];
     if (!path->packet_bytes)
         paths->counters->paths_recovered++;
-    path->probe_due_ns = 0;
+    path->probe_due_ns = (uint32_t)paths->probed_ns;
     path_set_size(paths, index, max_u64(packet_bytes, BASE_PACKET_BYTES));
 }
 
@@ -92,7 +92,7 @@ static void fail(struct path_set *paths, uint8_t index, uint64_t now_ns)
     path_set_size(paths, index, 0);
     path->failed_bytes = paths->limit_bytes;
     path->probe_attempts = 0;
-    path->probe_due_ns = now_ns;
+    path->probe_due_ns = (uint32_t)now_ns;
     if (size_may_be_the_cause && ++paths->failures_unproven >= FAILURES_TO_SHRINK_ALL)
         shrink_all(paths);
     if (paths->current == index)
@@ -138,7 +138,7 @@ void path_on_probe_lost(struct path_set *paths, uint8_t index, uint64_t bytes, u
     /* Past 32 it keeps its last digits, which pick what to try. */
     path->probe_attempts = path->probe_attempts == 63 ? 32 : path->probe_attempts + 1;
     uint64_t wait_ns = is_searching(path) ? 0 : round_trip_ns << min_u64(path->probe_attempts, 20);
-    path->probe_due_ns = now_ns + min_u64(wait_ns, LONGEST_PROBE_INTERVAL_NS);
+    path->probe_due_ns = (uint32_t)(now_ns + min_u64(wait_ns, LONGEST_PROBE_INTERVAL_NS));
     /* The search may have ended low because a probe was lost by chance. */
     if (path->probe_attempts % 32 == 31)
         path->failed_bytes = paths->limit_bytes;
@@ -167,14 +167,15 @@ uint64_t paths_take_probe(struct path_set *paths, uint64_t now_ns, uint8_t *inde
     struct path *longest_due = NULL;
     FOR_EACH_BIT (candidate, candidates) {
         struct path *path = &paths->all[candidate];
-        if (path->probe_due_ns <= now_ns &&
-            (!longest_due || path->probe_due_ns < longest_due->probe_due_ns))
+        uint32_t overdue_ns = (uint32_t)now_ns - path->probe_due_ns;
+        bool is_due = overdue_ns <= UINT32_MAX - LONGEST_PROBE_INTERVAL_NS;
+        if (is_due && (!longest_due || overdue_ns > (uint32_t)now_ns - longest_due->probe_due_ns))
             longest_due = path;
     }
     if (!longest_due)
         return 0;
     /* The probe's fate sets the real time. */
-    longest_due->probe_due_ns = now_ns + LONGEST_PROBE_INTERVAL_NS;
+    longest_due->probe_due_ns = (uint32_t)(now_ns + LONGEST_PROBE_INTERVAL_NS);
     paths->probed_ns = now_ns;
     paths->bytes_since_probe = 0;
     paths->counters->path_probes++;

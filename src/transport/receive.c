@@ -81,8 +81,11 @@ static enum verdict receive_frame(struct connection *connection, struct reader *
     }
     if (type == FRAME_ACK) {
         struct ack_frame ack;
-        if (!ack_frame_read(frames, &ack) ||
-            !loss_receive_ack(connection, &ack, arrival->arrived_ns))
+        if (!ack_frame_read(frames, &ack))
+            return VERDICT_MALFORMED;
+        bool postponed = arrival->hurried && reader_left(frames) &&
+                         postpone_ack(connection, &ack, arrival->arrived_ns);
+        if (!postponed && !loss_receive_ack(connection, &ack, arrival->arrived_ns))
             return VERDICT_MALFORMED;
     } else if (type == FRAME_PADDING) {
         read_span(frames, reader_left(frames));
@@ -225,8 +228,9 @@ static size_t claimed_packet_bytes(const struct arrival *arrival)
     return plausible ? header.length : arrival->length;
 }
 
-void transport_receive(struct transport *transport, const struct arrival *arrival)
+KEPT_APART void transport_receive(struct transport *transport, const struct arrival *arrival)
 {
+    transport_catch_up(transport);
     transport->counters->wire_bytes_received += arrival->length;
     size_t packet_bytes =
         arrival->packet_bytes ? arrival->packet_bytes : claimed_packet_bytes(arrival);

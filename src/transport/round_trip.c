@@ -13,20 +13,24 @@ void round_trip_start(struct round_trip *round_trip, uint64_t guess_ns)
 static void estimate_add(struct estimate *estimate, uint64_t sample_ns)
 {
     sample_ns = min_u64(sample_ns, 4 * (estimate->smoothed_ns + estimate->variation_ns) + 8);
-    uint64_t error_ns = excess(sample_ns, estimate->smoothed_ns) + excess(estimate->smoothed_ns, sample_ns);
+    uint64_t error_ns =
+        excess(sample_ns, estimate->smoothed_ns) + excess(estimate->smoothed_ns, sample_ns);
     estimate->variation_ns = (3 * estimate->variation_ns + error_ns) / 4;
     estimate->smoothed_ns = max_u64((7 * estimate->smoothed_ns + sample_ns) / 8, 1);
 }
 
 /* The clocks are not synchronized, so the one-way time is known only up to an offset, which drifts.
- * But queueing on the way out is at least zero and at most that of the whole round trip, and holding
- * it between the two keeps the base right. In between, the base sinks as fast as clocks can drift:
- * an error then shows as too much delay, which is the safe side. */
+ * But queueing on the way out is at least zero and at most that of the whole round trip, and
+ * holding it between the two keeps the base right. In between, the base sinks as fast as clocks can
+ * drift: an error then shows as too much delay, which is the safe side. */
 static uint64_t outbound_delay_ns(struct round_trip *round_trip, const struct timing_sample *sample,
                                   uint64_t elapsed_ns)
 {
-    int64_t above_base = (int64_t)(sample->outbound - round_trip->outbound_base + elapsed_ns / DRIFT_DIVISOR);
-    uint64_t delay_ns = above_base < 0 ? 0 : min_u64((uint64_t)above_base, sample->network_ns - round_trip->least_ns);
+    int64_t above_base =
+        (int64_t)(sample->outbound - round_trip->outbound_base + elapsed_ns / DRIFT_DIVISOR);
+    uint64_t delay_ns =
+        above_base < 0 ? 0
+                       : min_u64((uint64_t)above_base, sample->network_ns - round_trip->least_ns);
     round_trip->outbound_base = sample->outbound - delay_ns;
     return delay_ns;
 }
@@ -44,6 +48,12 @@ uint64_t round_trip_add(struct round_trip *round_trip, const struct timing_sampl
     }
     round_trip->sampled_ns = now_ns;
     round_trip->least_ns = min_u64(round_trip->least_ns, sample->network_ns);
+    if (sample->packet_bytes > round_trip->large_bytes ||
+        (sample->packet_bytes == round_trip->large_bytes &&
+         sample->network_ns < round_trip->least_large_ns)) {
+        round_trip->large_bytes = sample->packet_bytes;
+        round_trip->least_large_ns = saturate_u32(sample->network_ns);
+    }
     estimate_add(&round_trip->network, sample->network_ns);
     estimate_add(&round_trip->response, sample->network_ns + sample->held_ns);
 
@@ -59,7 +69,8 @@ uint64_t round_trip_queue_delay_ns(const struct round_trip *round_trip)
     uint32_t sorted[RECENT_DELAYS];
     size_t count = 0;
     for (size_t index = 0; index < RECENT_DELAYS; index++) {
-        if (round_trip->sampled_ns - round_trip->recent_at_ns[index] > round_trip->network.smoothed_ns)
+        if (round_trip->sampled_ns - round_trip->recent_at_ns[index] >
+            round_trip->network.smoothed_ns)
             continue;
         size_t place = count++;
         for (; place && sorted[place - 1] > round_trip->recent_delay_ns[index]; place--)
@@ -67,4 +78,9 @@ uint64_t round_trip_queue_delay_ns(const struct round_trip *round_trip)
         sorted[place] = round_trip->recent_delay_ns[index];
     }
     return count ? sorted[(count - 1) / 2] : 0;
+}
+
+uint64_t round_trip_size_delay_ns(const struct round_trip *round_trip)
+{
+    return excess(round_trip->least_large_ns, round_trip->least_ns);
 }

@@ -34,7 +34,8 @@ uint64_t secret_draw(struct transport *transport)
 {
     uint64_t value = 0;
     while (!value)
-        derive(transport, &(struct input){.purpose = PURPOSE_DRAW, .number = transport->draws++}, &value, sizeof value);
+        derive(transport, &(struct input){.purpose = PURPOSE_DRAW, .number = transport->draws++},
+               &value, sizeof value);
     return value;
 }
 

@@ -113,8 +113,9 @@ static void on_probe_due(struct connection *connection)
     timers_arm_tail_probe(connection, 0);
 }
 
-void transport_run_timers(struct transport *transport)
+KEPT_APART void transport_run_timers(struct transport *transport)
 {
+    transport_catch_up(transport);
     for (struct timer *timer; (timer = timer_heap_due(&transport->timers, transport->now_ns));) {
         struct connection *connection = CONTAINER_OF(timer, struct connection, timer);
         timer_heap_set(&transport->timers, timer, NEVER);

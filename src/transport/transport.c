@@ -20,7 +20,9 @@ struct reply *transport_queue_reply(struct transport *transport, const struct ar
 {
     if (transport->reply_count == MAX_QUEUED_REPLIES)
         return NULL;
-    struct reply *reply = &transport->replies[(transport->first_reply + transport->reply_count++) % MAX_QUEUED_REPLIES];
+    struct reply *reply =
+        &transport
+             ->replies[(transport->first_reply + transport->reply_count++) % MAX_QUEUED_REPLIES];
     reply->destination = arrival->source;
     reply->socket = arrival->socket;
     return reply;
@@ -44,7 +46,10 @@ static bool take_from_connection(struct transport *transport, struct burst *burs
     for (struct list *link; (link = list_pop(&transport->ready));) {
         struct connection *connection = CONTAINER_OF(link, struct connection, ready_link);
         if (send_produce(connection, burst)) {
-            connection_wake(connection);
+            /* Catching up will wake it, and until then a reply should not wait for a second look.
+             */
+            if (transport->postponed.connection != connection)
+                connection_wake(connection);
             return true;
         }
         timers_arm(connection);
@@ -59,7 +64,8 @@ bool transport_produce(struct transport *transport, struct burst *burst)
     else if (!take_from_connection(transport, burst))
         return false;
     transport->counters->bursts_sent++;
-    transport->counters->packets_sent += (burst->length + burst->packet_bytes - 1) / burst->packet_bytes;
+    transport->counters->packets_sent +=
+        (burst->length + burst->packet_bytes - 1) / burst->packet_bytes;
     transport->counters->wire_bytes_sent += burst->length;
     return true;
 }

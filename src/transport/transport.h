@@ -1,7 +1,8 @@
 /* The transport: reliable, unordered messages over many paths, with no I/O of its own.
  *
- * A message here is a short header and a payload. It is cut into pieces that each repeat the header,
- * so the layer above can put any piece in its final place. Each byte is handed up exactly once. */
+ * A message here is a short header and a payload. It is cut into pieces that each repeat the
+ * header, so the layer above can put any piece in its final place. Each byte is handed up exactly
+ * once. */
 #pragma once
 
 #include "base/counters.h"
@@ -18,7 +19,7 @@ struct contact {
     struct contact *alias_of;      /* set once this proves to be another address of that contact */
     uint64_t changed_ns;           /* when a connection last opened or ended */
     uint64_t keepalive_ns;         /* probe after this much quiet; 0 for never */
-    bool pinned;                   /* it means that one process, and not a successor at its address */
+    bool pinned; /* it means that one process, and not a successor at its address */
 };
 
 enum priority { PRIORITY_URGENT, PRIORITY_MEDIUM, PRIORITY_BULK, PRIORITY_COUNT };
@@ -38,7 +39,8 @@ struct transport_message {
 
 enum verdict { VERDICT_TAKEN, VERDICT_MALFORMED, VERDICT_NO_ROOM };
 
-/* Calls into the layer above. They may queue messages, but not end a connection or free a contact. */
+/* Calls into the layer above. They may queue messages, but not end a connection or free a contact.
+ */
 struct transport_events {
     /* Someone unknown is calling. Returns a zeroed contact, or NULL to refuse. */
     struct contact *(*admit)(void *owner);
@@ -63,6 +65,14 @@ struct reply {
     uint8_t bytes[MAX_GREETING_BYTES];
 };
 
+/* An acknowledgement that will be read after the program has sent its reply. */
+struct postponed_ack {
+    struct connection *connection; /* NULL if there is none */
+    uint64_t arrived_ns;
+    struct ack_frame frame;
+    uint8_t range[ACK_RANGE_BYTES];
+};
+
 struct transport {
     const struct config *config;
     struct counters *counters;
@@ -83,6 +93,8 @@ struct transport {
     struct timer_heap timers;
     struct list ready; /* connections that may have something to send */
 
+    struct postponed_ack postponed;
+
     struct list backlogged; /* connections whose peers have more for us, least recent first */
     uint32_t backlogged_count;
     double receive_room_share;
@@ -96,6 +108,12 @@ struct transport {
 /* ---- For the driver ---- */
 
 void transport_receive(struct transport *transport, const struct arrival *arrival);
+
+/* Whether all that the last arrival left to do can wait a moment for the program's reply. */
+bool transport_awaits_reply(const struct transport *transport);
+
+/* Does what a hurried arrival put off. */
+void transport_catch_up(struct transport *transport);
 
 /* Our own full socket dropped this many datagrams. */
 void transport_note_socket_drops(struct transport *transport, uint64_t count);

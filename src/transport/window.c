@@ -41,17 +41,17 @@ uint64_t window_duration_ns(const struct connection *connection, uint64_t bytes)
 static bool is_paced_only(const struct connection *connection)
 {
     return window_limit_bytes(connection) <
-           (uint64_t)PACED_WINDOW_PACKETS * connection->paths.limit_bytes;
+           (uint64_t)PACED_WINDOW_PACKETS * connection->paths.proven_bytes;
 }
 
-/* As large as can be sent within half the hosts' own jitter, since larger bursts cost less to send,
- * and small enough that the window spreads over several paths. */
+/* As large as can be sent within a quarter of the hosts' own jitter, since larger bursts cost less
+ * to send, and small enough that the window spreads over several paths. */
 static uint64_t burst_bytes(const struct connection *connection)
 {
-    uint64_t packet_bytes = connection->paths.limit_bytes;
+    uint64_t packet_bytes = connection->paths.proven_bytes;
     uint64_t by_rate = (uint64_t)(capped_by_algorithm(connection, window_bytes_per_ns(connection)) *
                                   (double)connection_jitter_ns(connection));
-    uint64_t bytes = min_u64(by_rate / 2, window_limit_bytes(connection) / BURSTS_PER_WINDOW);
+    uint64_t bytes = min_u64(by_rate / 4, window_limit_bytes(connection) / BURSTS_PER_WINDOW);
     return clamp_u64(bytes, (is_paced_only(connection) ? 1 : 2) * packet_bytes, MAX_BURST_BYTES);
 }
 
@@ -104,9 +104,9 @@ void window_on_sent(struct connection *connection, uint64_t bytes)
     if (congestion->algorithm->on_sent)
         congestion->algorithm->on_sent(congestion, bytes, now_ns);
     /* Where acknowledgements clock the sending, the pacer only smooths it. */
-    double gain = window_limit_bytes(connection) < connection->paths.limit_bytes ? 1
-                  : is_paced_only(connection)                                    ? 1.25
-                                                                                 : 2;
+    double gain = window_limit_bytes(connection) < connection->paths.proven_bytes ? 1
+                  : is_paced_only(connection)                                     ? 1.25
+                                                                                  : 2;
     double bytes_per_ns = capped_by_algorithm(connection, gain * window_bytes_per_ns(connection));
     /* A sender that was woken late may catch up. */
     uint64_t start_ns =
