@@ -6,6 +6,8 @@
  *   an increase           rate = (target + rate) / 2; after five of one kind the target first rises
  *                         by a step, and after five of both kinds by five steps
  *
+ * The fluid model leaves out that last, hyper increase; its size is from the authors' ns-3 sample.
+ *
  * Acknowledgements count marks, so the sender makes the notifications that the paper's receiver
  * would send. The paper has pause frames and so no loss. Here a loss counts as a mark, or nothing
  * would slow a sender behind a switch that does not mark.

@@ -1,5 +1,5 @@
 /* TIMELY (Mittal and others, SIGCOMM 2015), as "ECN or Delay" (CoNEXT 2016) restates it. For one
- * round-trip sample in each 16 KB, the first of these that applies:
+ * round-trip sample in each 16 KB, and at most one in a least round trip, the first that applies:
  *
  *   below T_low       rate += step
  *   above T_high      rate *= 1 - beta (1 - T_high / sample)
@@ -70,6 +70,15 @@ static double next_rate(const struct congestion *congestion,
     return rate * (1 - config->timely_beta * gradient);
 }
 
+static bool is_time_to_sample(const struct congestion *congestion,
+                              const struct congestion_feedback *feedback)
+{
+    const struct timely_state *state = &congestion->timely;
+    return feedback->round_trip_ns && state->unsampled_bytes >= SAMPLE_BYTES &&
+           (double)(feedback->now_ns - state->sampled_ns) >=
+               find_thresholds(congestion->config, feedback->base_round_trip_ns).least_ns;
+}
+
 static void start(struct congestion *congestion, uint64_t now_ns)
 {
     (void)now_ns;
@@ -82,7 +91,8 @@ static void on_feedback(struct congestion *congestion, const struct congestion_f
     struct timely_state *state = &congestion->timely;
     double least_rate = DEEPEST_CUT * congestion->rate_bytes_per_second;
     state->unsampled_bytes += feedback->acked_bytes;
-    if (feedback->round_trip_ns && state->unsampled_bytes >= SAMPLE_BYTES) {
+    if (is_time_to_sample(congestion, feedback)) {
+        state->sampled_ns = feedback->now_ns;
         state->unsampled_bytes %= SAMPLE_BYTES;
         note_sample(state, congestion->config->timely_alpha, feedback->round_trip_ns);
         rate_set(congestion, max_double(next_rate(congestion, feedback), least_rate));

@@ -12,7 +12,7 @@ static struct congestion_feedback chunk(uint64_t round_trip_us)
 
 static void sample(struct subject *subject, uint64_t round_trip_us)
 {
-    feed(subject, MICROSECOND, chunk(round_trip_us));
+    feed(subject, 2 * MILLISECOND, chunk(round_trip_us));
 }
 
 static void lose(struct subject *subject, uint64_t after_ns)
@@ -94,10 +94,19 @@ static void one_sample_counts_in_each_16_kilobytes(void **state)
     struct congestion_feedback small = chunk(30);
     small.acked_bytes = 1000;
     for (int count = 0; count < 47; count++)
-        feed(&subject, MICROSECOND, small);
+        feed(&subject, 10 * MICROSECOND, small);
     assert_near(gigabits(&subject), 5.02);
     sample(&subject, 0);
     assert_near(gigabits(&subject), 5.02);
+}
+
+static void one_sample_counts_in_each_least_round_trip(void **state)
+{
+    struct subject subject;
+    start_at_half(&subject, "10gbit");
+    for (int count = 0; count < 60; count++)
+        feed(&subject, MICROSECOND, chunk(30));
+    assert_near(gigabits(&subject), 5.03);
 }
 
 static void loss_halves_once_in_a_round_trip_down_to_the_floor(void **state)
@@ -164,6 +173,7 @@ int main(void)
         cmocka_unit_test(a_rising_delay_cuts_by_the_smoothed_gradient),
         cmocka_unit_test(five_falling_samples_hurry_the_increase),
         cmocka_unit_test(one_sample_counts_in_each_16_kilobytes),
+        cmocka_unit_test(one_sample_counts_in_each_least_round_trip),
         cmocka_unit_test(loss_halves_once_in_a_round_trip_down_to_the_floor),
         cmocka_unit_test(a_slower_link_does_the_same_at_longer_delays),
         cmocka_unit_test(low_allows_for_propagation_and_jitter),
