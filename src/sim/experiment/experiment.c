@@ -11,6 +11,7 @@ static const double PROCESS_BYTES = 16.0 * MEBIBYTE;
 static const double ENDPOINT_BYTES = 256.0 * KIBIBYTE;
 static const double CONNECTION_BYTES = 12.0 * KIBIBYTE; /* for both its ends */
 static const double PORT_BYTES = 512;
+static const double FLOW_BYTES = 640; /* its send and receive, which an overload leaves waiting */
 static const double BYTES_PER_BYTE_IN_FLIGHT = 1.5;
 
 void experiment_init(struct experiment *experiment, enum workload_kind kind)
@@ -60,10 +61,9 @@ double experiment_memory_bytes(const struct experiment *experiment, size_t runs)
     uint32_t leaves = (network->hosts - 1) / network->hosts_per_leaf + 1;
     double ports = 2 * (hosts + (double)leaves * network->spines);
     double connections = min_double(flows, hosts * (hosts - 1) / 2);
-    /* All flows share one buffer to read and one to write, and only the second takes pages. Each
-     * flow has a record in every result, and two numbers while it is being summed up. */
+    /* All flows share one buffer to read and one to write, and only the second takes pages. */
     return PROCESS_BYTES + (double)experiment->workload.size_bytes + hosts * ENDPOINT_BYTES +
            ports * PORT_BYTES + connections * CONNECTION_BYTES +
-           flows * (double)(runs * sizeof(struct flow) + 2 * sizeof(double)) +
+           flows * (FLOW_BYTES + (double)(runs * sizeof(struct flow))) +
            BYTES_PER_BYTE_IN_FLIGHT * bytes_in_flight(experiment, ports);
 }
