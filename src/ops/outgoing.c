@@ -1,5 +1,6 @@
-/* Sends. A message of up to SLEET_MAX_EAGER_BYTES goes at once, on the receiver's credit. Of a longer
- * one only the envelope goes, and the receiver pulls the body into place once a receive matches. */
+/* Sends. A message of up to SLEET_MAX_EAGER_BYTES goes at once, on the receiver's credit. Of a
+ * longer one only the envelope goes, and the receiver pulls the body into place once a receive
+ * matches. */
 #include "ops/state.h"
 
 enum {
@@ -52,7 +53,8 @@ static struct message_header make_envelope(const struct send *send, uint64_t eag
     return (struct message_header){
         .kind = MESSAGE_TAGGED,
         .flags = (uint8_t)(completion->channel | (ordered ? MESSAGE_ORDERED : 0) |
-                           (send->flags & SLEET_DATA ? MESSAGE_HAS_DATA : 0) | (whole ? 0 : MESSAGE_HAS_LENGTHS)),
+                           (send->flags & SLEET_DATA ? MESSAGE_HAS_DATA : 0) |
+                           (whole ? 0 : MESSAGE_HAS_LENGTHS)),
         .eager_bytes = (uint32_t)eager_bytes,
         .number = send->peer->next_number[ordered],
         .tag = completion->tag,
@@ -69,8 +71,10 @@ static uint64_t choose_eager_bytes(const struct send *send)
     if (length_of(send) <= SLEET_MAX_EAGER_BYTES)
         return length_of(send);
     /* A first part fills the round trip of the pull. Behind other traffic there is none to fill. */
-    bool alone = !peer->awaiting_pull.count && contact_unsent_bytes(&peer->contact) < SLEET_MAX_EAGER_BYTES;
-    bool affordable = peer->credit.spent_bytes + MESSAGE_COST_BYTES + SLEET_MAX_EAGER_BYTES <= peer->credit.limit_bytes;
+    bool alone =
+        !peer->awaiting_pull.count && contact_unsent_bytes(&peer->contact) < SLEET_MAX_EAGER_BYTES;
+    bool affordable = peer->credit.spent_bytes + MESSAGE_COST_BYTES + SLEET_MAX_EAGER_BYTES <=
+                      peer->credit.limit_bytes;
     return alone && affordable ? SLEET_MAX_EAGER_BYTES : 0;
 }
 
@@ -81,16 +85,21 @@ static void transmit(struct send *send, const struct message_header *envelope)
     bool pulled = envelope->eager_bytes < envelope->length;
     bool urgent = envelope->eager_bytes <= MOST_URGENT_BYTES;
     /* Later messages cannot match before this one, so its envelope must not wait in a queue. */
-    bool announced = ordered && !urgent && !pulled && contact_has_queued(&peer->contact, PRIORITY_MEDIUM);
+    bool announced =
+        ordered && !urgent && !pulled && contact_has_queued(&peer->contact, PRIORITY_MEDIUM);
     send->steps_left = (uint8_t)(1 + (pulled || announced) + ordered);
     peer->next_number[ordered]++;
     list_move_to_end(&peer->sending, &send->operation.link);
     if (ordered)
         list_append(&peer->unconfirmed, &send->order_link);
     if (announced)
-        contact_send(&peer->contact, compose(&send->second, PURPOSE_ANNOUNCEMENT, envelope, NULL, 0), PRIORITY_URGENT);
-    contact_send(&peer->contact, compose(&send->eager, PURPOSE_EAGER, envelope, send->payload, envelope->eager_bytes),
-                 urgent ? PRIORITY_URGENT : PRIORITY_MEDIUM);
+        contact_send(&peer->contact,
+                     compose(&send->second, PURPOSE_ANNOUNCEMENT, envelope, NULL, 0),
+                     PRIORITY_URGENT);
+    contact_send(
+        &peer->contact,
+        compose(&send->eager, PURPOSE_EAGER, envelope, send->payload, envelope->eager_bytes),
+        urgent ? PRIORITY_URGENT : PRIORITY_MEDIUM);
 }
 
 /* False if it must go on waiting. */
@@ -123,7 +132,7 @@ static void start_to_self(struct send *send)
 void outgoing_start_waiting(struct peer *peer)
 {
     struct engine *engine = peer->engine;
-    while (!list_is_empty(&peer->waiting)) {
+    while (!list_is_empty(&peer->waiting) && !peer->closing) {
         struct send *send = CONTAINER_OF(peer->waiting.next, struct send, operation.link);
         if (peer == engine->self)
             start_to_self(send);
@@ -141,7 +150,8 @@ static int check_request(const struct sleet_send_request *request)
     if (request->flags & ~(uint32_t)SEND_FLAGS || request->channel >= SLEET_CHANNELS ||
         (request->length && !request->buffer))
         return SLEET_ERROR_INVALID;
-    if (request->length > (request->flags & SLEET_COPY ? SLEET_MAX_COPY_BYTES : SLEET_MAX_MESSAGE_BYTES))
+    if (request->length >
+        (request->flags & SLEET_COPY ? SLEET_MAX_COPY_BYTES : SLEET_MAX_MESSAGE_BYTES))
         return SLEET_ERROR_LIMIT;
     return SLEET_OK;
 }
@@ -153,10 +163,13 @@ static struct send_run extend_run(struct peer *peer)
         peer->run_sends = 0;
     peer->run = engine->send_run;
     peer->last_send_ns = engine->transport.now_ns;
-    return (struct send_run){++peer->run_sends, contact_is_open(&peer->contact) ? contact_unsent_bytes(&peer->contact) : 0};
+    return (struct send_run){++peer->run_sends, contact_is_open(&peer->contact)
+                                                    ? contact_unsent_bytes(&peer->contact)
+                                                    : 0};
 }
 
-int engine_post_send(struct engine *engine, const struct sleet_send_request *request, struct send_run *run)
+int engine_post_send(struct engine *engine, const struct sleet_send_request *request,
+                     struct send_run *run)
 {
     int status = check_request(request);
     if (status != SLEET_OK)
@@ -186,7 +199,8 @@ int engine_post_send(struct engine *engine, const struct sleet_send_request *req
     send->peer = peer;
     send->flags = request->flags;
     send->envelope_delivered = false;
-    send->payload = copied && request->length ? memcpy(send->copy, request->buffer, request->length) : request->buffer;
+    send->payload = copied && request->length ? memcpy(send->copy, request->buffer, request->length)
+                                              : request->buffer;
     list_init(&send->order_link);
     list_append(&peer->waiting, &send->operation.link);
     peer->sends++;
@@ -212,8 +226,9 @@ static void confirm_in_order(struct peer *peer)
 
 void outgoing_on_delivered(struct transport_message *message)
 {
-    struct send *send = message->purpose == PURPOSE_EAGER ? CONTAINER_OF(message, struct send, eager)
-                                                          : CONTAINER_OF(message, struct send, second);
+    struct send *send = message->purpose == PURPOSE_EAGER
+                            ? CONTAINER_OF(message, struct send, eager)
+                            : CONTAINER_OF(message, struct send, second);
     struct peer *peer = send->peer;
     send->envelope_delivered = true;
     take_step(send);
@@ -231,26 +246,34 @@ enum verdict outgoing_on_pull(struct peer *peer, const struct message_header *he
         take_step(send);
         return VERDICT_TAKEN;
     }
-    struct message_header body = {.kind = MESSAGE_BODY, .flags = header->flags & MESSAGE_ORDERED, .number = header->number};
-    compose(&send->second, PURPOSE_BODY, &body, send->payload + eager_bytes, header->length - eager_bytes);
-    contact_send(&peer->contact, &send->second, header->length <= SLEET_MAX_EAGER_BYTES ? PRIORITY_MEDIUM : PRIORITY_BULK);
+    struct message_header body = {
+        .kind = MESSAGE_BODY, .flags = header->flags & MESSAGE_ORDERED, .number = header->number};
+    compose(&send->second, PURPOSE_BODY, &body, send->payload + eager_bytes,
+            header->length - eager_bytes);
+    contact_send(&peer->contact, &send->second,
+                 header->length <= SLEET_MAX_EAGER_BYTES ? PRIORITY_MEDIUM : PRIORITY_BULK);
     return VERDICT_TAKEN;
 }
 
-void outgoing_fail_all(struct peer *peer, int status)
+void outgoing_fail_started(struct peer *peer, int status)
 {
     map_drain(&peer->awaiting_pull, &peer->engine->pool, NULL, NULL);
-    LIST_FOR_EACH(link, &peer->sending)
-        outgoing_complete(CONTAINER_OF(link, struct send, operation.link), status);
-    LIST_FOR_EACH(link, &peer->waiting)
+    LIST_FOR_EACH (link, &peer->sending)
         outgoing_complete(CONTAINER_OF(link, struct send, operation.link), status);
     peer->next_number[0] = 0;
     peer->next_number[1] = 0;
 }
 
+void outgoing_fail_all(struct peer *peer, int status)
+{
+    outgoing_fail_started(peer, status);
+    LIST_FOR_EACH (link, &peer->waiting)
+        outgoing_complete(CONTAINER_OF(link, struct send, operation.link), status);
+}
+
 void outgoing_move(struct peer *from, struct peer *to)
 {
-    LIST_FOR_EACH(link, &from->waiting) {
+    LIST_FOR_EACH (link, &from->waiting) {
         CONTAINER_OF(link, struct send, operation.link)->peer = to;
         list_move_to_end(&to->waiting, link);
     }

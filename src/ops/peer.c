@@ -21,7 +21,12 @@ static void on_ended(struct contact *contact, int status)
 {
     struct peer *peer = peer_of(contact);
     peer->departed = contact->pinned && status == SLEET_ERROR_PEER_CLOSED;
-    outgoing_fail_all(peer, status);
+    /* We closed with no sends left, so any that wait have come from an alias since. */
+    if (peer->closing)
+        outgoing_fail_started(peer, status);
+    else
+        outgoing_fail_all(peer, status);
+    peer->closing = false;
     incoming_fail_all(peer, status);
     match_fail_receives(peer, status);
     credit_reset(peer);
@@ -125,8 +130,10 @@ KEPT_APART void peer_settle(struct peer *peer)
         outgoing_start_waiting(peer);
     if (contact->keepalive_ns != keepalive_ns(peer))
         contact_set_keepalive(contact, keepalive_ns(peer));
-    if (peer->engine->transport.closing && !peer->sends && contact->connection)
+    if (peer->engine->transport.closing && !peer->sends && contact->connection) {
+        peer->closing = true;
         contact_close(contact);
-    else if (contact_is_open(contact))
+    } else if (contact_is_open(contact)) {
         credit_review(peer);
+    }
 }

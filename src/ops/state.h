@@ -98,6 +98,7 @@ struct peer {
     uint64_t sends;    /* not yet complete */
     uint64_t receives; /* that wait for it or for its bytes */
     bool departed;     /* it closed, and cannot come back */
+    bool closing;      /* we are closing its connection, so sends must wait for the next */
     struct list unsettled_link;
 
     struct list waiting; /* sends that need a connection or credit */
@@ -171,6 +172,7 @@ void outgoing_start_waiting(struct peer *peer);
 void outgoing_on_delivered(struct transport_message *message);
 enum verdict outgoing_on_pull(struct peer *peer, const struct message_header *header);
 void outgoing_complete(struct send *send, int status);
+void outgoing_fail_started(struct peer *peer, int status);
 void outgoing_fail_all(struct peer *peer, int status);
 void outgoing_move(struct peer *from, struct peer *to);
 

@@ -165,6 +165,27 @@ static void added_by_address_then_by_name__a_patient_receive_matches(void **stat
     assert_int_equal(bench_await(bench, &received, MILLISECOND), SLEET_OK);
 }
 
+/* Host 0 closes its idle connection with host 1 before it learns that the send is for host 1 too.
+ */
+static void close_while_calling_a_known_peers_other_address__delivers(void **state)
+{
+    struct bench *bench = *state;
+    bench->setup.interfaces = 2;
+    bench_build(bench);
+    bench_transfer(bench, 1, bench_peer(bench, 1, 0), 0, 8);
+    struct identity address = sim_address(1, 1);
+    sleet_peer peer;
+    assert_int_equal(engine_peer_add(sim_engine(bench->network, 0), &address, &peer), SLEET_OK);
+    struct outcome sent = {0};
+    bench_receive(bench, 1, SLEET_ANY_PEER, 1, NULL);
+    bench_send(bench, 0, peer, MEBIBYTE, 1, &sent);
+    bench_run(bench, 5 * MICROSECOND);
+    engine_begin_close(sim_engine(bench->network, 0));
+    assert_int_equal(bench_await(bench, &sent, 2 * MILLISECOND), SLEET_OK);
+    bench_run(bench, MILLISECOND);
+    assert_true(engine_is_closed(sim_inspect(bench->network, 0)));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -180,6 +201,7 @@ int main(void)
         BENCH_TEST(restarted_server__fails_one_send_and_is_reached),
         BENCH_TEST(restart_in_a_handshake__the_old_servers_data_stays_out),
         BENCH_TEST(added_by_address_then_by_name__a_patient_receive_matches),
+        BENCH_TEST(close_while_calling_a_known_peers_other_address__delivers),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
