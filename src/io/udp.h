@@ -13,27 +13,24 @@ enum {
     UDP_RECEIVE_BATCH = 32,
     UDP_RECEIVE_BUFFER_BYTES = 65536 + 64, /* the odd size spreads the buffers over cache sets */
     UDP_CONTROL_BYTES = 160,
-    UDP_SHORTCUTS = 4,
+
 };
 
 struct udp_socket {
     int descriptor;
     int family;
-    uint32_t drops;  /* the kernel's running total */
-    bool segments;   /* GSO works */
-    uint8_t repeats; /* lone packets in a row to `last_destination` */
-    struct address last_destination;
+    uint32_t drops; /* the kernel's running total */
+    bool segments;  /* GSO works */
 };
 
-struct udp_shortcut {
+/* A connected socket on the same port as a side socket. */
+struct udp_twin {
     struct udp_socket socket;
     struct address destination;
-    uint8_t twin_of;
+    struct address candidate; /* where the side socket itself has been sending */
+    uint8_t repeats;
     bool open;
-    bool used;
 };
-
-_Static_assert(MAX_SOCKETS + UDP_SHORTCUTS <= 64, "a mask has a bit for each");
 
 struct udp_receive_slot {
     union socket_address source;
@@ -46,8 +43,7 @@ struct udp {
     uint8_t socket_count;
     uint8_t listening_count;
     int side_epoll; /* readable when a side socket is */
-    struct udp_shortcut shortcuts[UDP_SHORTCUTS];
-    size_t next_shortcut;
+    struct udp_twin twins[MAX_SOCKETS];
     uint64_t socket_buffer_bytes;
     bool offload;
     unsigned batch_limit;
@@ -86,6 +82,9 @@ void udp_send(struct udp *udp, const struct burst *bursts, size_t count, struct 
 /* False, with errno set, if the kernel refuses. */
 bool udp_socket_create(const struct udp *udp, struct udp_socket *created, int family);
 
-/* Sends a lone packet by a shortcut, if it has one. */
-bool udp_shortcut_send(struct udp *udp, const struct burst *burst);
-void udp_shortcut_close(struct udp_shortcut *shortcut);
+/* The connected descriptor to send this burst on, or -1. */
+int udp_twin_for(struct udp *udp, const struct burst *burst);
+void udp_twin_drop(struct udp *udp, uint8_t socket);
+
+/* Leaves the epoll set alone, which a forked child shares with its parent. */
+void udp_twin_close(struct udp_twin *twin);

@@ -180,8 +180,8 @@ int udp_open(struct udp *udp, const struct config *config, struct placement *pla
 void udp_close(struct udp *udp)
 {
     close_sockets(udp);
-    for (size_t index = 0; index < UDP_SHORTCUTS; index++)
-        udp_shortcut_close(&udp->shortcuts[index]);
+    for (size_t index = 0; index < MAX_SOCKETS; index++)
+        udp_twin_close(&udp->twins[index]);
     close(udp->side_epoll);
     free(udp->buffers);
 }

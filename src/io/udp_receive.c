@@ -83,16 +83,20 @@ static void read_bare(struct udp *udp, int descriptor, uint8_t socket, struct ud
 
 void udp_receive(struct udp *udp, uint8_t socket, bool expect_one, struct udp_batch *batch)
 {
-    struct udp_shortcut *shortcut =
-        socket >= MAX_SOCKETS ? &udp->shortcuts[socket - MAX_SOCKETS] : NULL;
-    struct udp_socket *from = shortcut ? &shortcut->socket : &udp->sockets[socket];
-    if (expect_one && !shortcut && udp->bare_reads_left) {
+    struct udp_socket *from = &udp->sockets[socket];
+    struct udp_twin *twin = &udp->twins[socket];
+    if (expect_one && !twin->open && udp->bare_reads_left) {
         read_bare(udp, from->descriptor, socket, batch);
         return;
     }
     unsigned limit = expect_one ? 1 : udp->batch_limit;
     batch->count = read_datagrams(udp, from->descriptor, limit);
     batch->full = batch->count == limit;
+    if (!batch->count && twin->open) {
+        from = &twin->socket;
+        batch->count = read_datagrams(udp, from->descriptor, limit);
+        batch->full = batch->count == limit;
+    }
     batch->drops = 0;
     if (!batch->count)
         return;
@@ -109,7 +113,7 @@ void udp_receive(struct udp *udp, uint8_t socket, bool expect_one, struct udp_ba
             .packet_bytes = message->msg_len,
             .arrived_ns = batch->now_ns,
             .source = socket_address_read(&slot->source.any),
-            .socket = shortcut ? shortcut->twin_of : socket,
+            .socket = socket,
         };
         read_control(&message->msg_hdr, from, wall_ns, &batch->arrivals[index], batch);
         message->msg_hdr.msg_namelen = sizeof slot->source;
@@ -124,7 +128,7 @@ void udp_receive(struct udp *udp, uint8_t socket, bool expect_one, struct udp_ba
 
 uint64_t udp_ready_side_sockets(const struct udp *udp)
 {
-    struct epoll_event events[MAX_SOCKETS + UDP_SHORTCUTS];
+    struct epoll_event events[2 * MAX_SOCKETS];
     int count = epoll_wait(udp->side_epoll, events, (int)ARRAY_LENGTH(events), 0);
     uint64_t ready = 0;
     for (int index = 0; index < count; index++)

@@ -55,13 +55,13 @@ static void add_packets(struct outbox *outbox, const struct burst *burst)
 }
 
 /* Returns 0, or errno. */
-static int send_segmented(const struct udp_socket *socket, const struct burst *burst)
+static int send_segmented(int descriptor, union socket_address *destination,
+                          socklen_t destination_size, const struct burst *burst)
 {
-    union socket_address destination;
     _Alignas(struct cmsghdr) uint8_t space[CMSG_SPACE(sizeof(uint16_t))] = {0};
     struct msghdr message = {
-        .msg_name = &destination,
-        .msg_namelen = socket_address_from(&destination, socket->family, &burst->destination),
+        .msg_name = destination,
+        .msg_namelen = destination_size,
         .msg_iov = &(struct iovec){burst->bytes, burst->length},
         .msg_iovlen = 1,
         .msg_control = space,
@@ -72,13 +72,15 @@ static int send_segmented(const struct udp_socket *socket, const struct burst *b
     control->cmsg_level = SOL_UDP;
     control->cmsg_type = UDP_SEGMENT;
     memcpy(CMSG_DATA(control), &(uint16_t){(uint16_t)burst->packet_bytes}, sizeof(uint16_t));
-    return sendmsg(socket->descriptor, &message, 0) < 0 ? errno : 0;
+    return sendmsg(descriptor, &message, 0) < 0 ? errno : 0;
 }
 
 static void send_with_offload(struct outbox *outbox, const struct burst *burst)
 {
     flush(outbox);
-    int cause = send_segmented(outbox->socket, burst);
+    union socket_address destination;
+    socklen_t size = socket_address_from(&destination, outbox->socket->family, &burst->destination);
+    int cause = send_segmented(outbox->socket->descriptor, &destination, size, burst);
     size_t packets = (burst->length + burst->packet_bytes - 1) / burst->packet_bytes;
     if (cause != EIO && cause != EINVAL && cause != EOPNOTSUPP && cause != ENOPROTOOPT) {
         outbox->counters->send_errors += cause ? packets : 0;
@@ -98,9 +100,26 @@ static bool can_address(const struct udp_socket *socket, const struct burst *bur
     return socket->family == AF_INET6 || host_is_ipv4(&burst->destination.host);
 }
 
+static bool send_by_twin(struct udp *udp, const struct burst *burst)
+{
+    bool lone = burst->length <= burst->packet_bytes;
+    const struct udp_socket *socket = &udp->sockets[burst->socket];
+    int twin =
+        (lone || socket->segments) && can_address(socket, burst) ? udp_twin_for(udp, burst) : -1;
+    if (twin < 0)
+        return false;
+    if (lone ? send(twin, burst->bytes, burst->length, 0) >= 0
+             : send_segmented(twin, NULL, 0, burst) == 0)
+        return true;
+    /* Perhaps an ICMP error, or an address that has gone. The plain socket is not troubled by
+     * those. */
+    udp_twin_drop(udp, burst->socket);
+    return false;
+}
+
 void udp_send(struct udp *udp, const struct burst *bursts, size_t count, struct counters *counters)
 {
-    if (count == 1 && bursts->length <= bursts->packet_bytes && udp_shortcut_send(udp, bursts))
+    if (count == 1 && send_by_twin(udp, bursts))
         return;
     struct outbox outbox;
     outbox.socket = &udp->sockets[bursts->socket];
