@@ -42,6 +42,11 @@ bool range_set_reserve(struct range_set *set, struct pool *pool)
 void range_set_add(struct range_set *set, struct range range)
 {
     struct range *ranges = writable_ranges(set);
+    /* Most numbers come in order. */
+    if (set->count && ranges[set->count - 1].end == range.start) {
+        ranges[set->count - 1].end = range.end;
+        return;
+    }
     uint32_t first = first_reaching(set, range.start);
     uint32_t after = first;
     for (; after < set->count && ranges[after].start <= range.end; after++) {
@@ -58,6 +63,8 @@ void range_set_add(struct range_set *set, struct range range)
 struct range range_set_first_gap(const struct range_set *set, struct range range)
 {
     const struct range *ranges = range_set_ranges(set);
+    if (!set->count || ranges[set->count - 1].end <= range.start)
+        return range;
     uint32_t index = first_reaching(set, range.start);
     if (index < set->count && ranges[index].start <= range.start)
         range.start = min_u64(ranges[index++].end, range.end);

@@ -252,8 +252,11 @@ static void prefetch_after(const struct incoming *incoming, const struct piece_f
     enum { CACHE_LINE_BYTES = 64, LEAD_BYTES = 4096 };
     const uint8_t *body = incoming->receive->buffer + incoming->header.eager_bytes;
     uint64_t end = min_u64(piece->offset + LEAD_BYTES + piece->length, incoming->body_wanted);
-    for (uint64_t offset = piece->offset + LEAD_BYTES; offset < end; offset += CACHE_LINE_BYTES)
+    for (uint64_t offset = piece->offset + LEAD_BYTES; offset < end; offset += CACHE_LINE_BYTES) {
         __builtin_prefetch(body + offset, 1, 2);
+        /* Without this, gcc finds that the loop has no effect and removes it. */
+        __asm__ volatile("");
+    }
 }
 
 enum verdict incoming_on_body(struct peer *peer, const struct message_header *header,

@@ -136,13 +136,19 @@ static inline size_t piece_overhead_bytes(size_t header_bytes, uint64_t offset)
 /* All of the frame but its payload, which follows. */
 static inline void piece_frame_write_head(struct writer *writer, const struct piece_frame *piece)
 {
-    write_u8(writer, piece->offset ? FRAME_PIECE_AT_OFFSET : FRAME_PIECE);
-    write_u8(writer, piece->header_bytes);
-    write_u16(writer, piece->length);
-    write_u48(writer, piece->sequence);
+    /* A copy can stay in registers, where the original must be read again after each byte stored.
+     */
+    struct writer local = *writer;
+    write_u8(&local, piece->offset ? FRAME_PIECE_AT_OFFSET : FRAME_PIECE);
+    write_u8(&local, piece->header_bytes);
+    write_u16(&local, piece->length);
+    write_u48(&local, piece->sequence);
     if (piece->offset)
-        write_u48(writer, piece->offset);
-    write_bytes(writer, piece->header, piece->header_bytes);
+        write_u48(&local, piece->offset);
+    write_bytes(&local, piece->header, piece->header_bytes);
+    writer->at = local.at;
+    writer->end = local.end;
+    writer->failed = local.failed;
 }
 
 static inline void piece_frame_write(struct writer *writer, const struct piece_frame *piece)
