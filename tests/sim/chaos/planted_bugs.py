@@ -82,9 +82,9 @@ def main(compiler: str, root: Path, checker: Path, libraries: list[str]) -> int:
         source, mutant = Path(folder, "planted.c"), Path(folder, "sim_chaos")
         for bug in BUGS:
             source.write_text(plant(bug, root))
-            subprocess.run([compiler, "-std=gnu11", "-O1", "-w", "-D_GNU_SOURCE", f"-I{root}/src",
-                            f"-I{root}/include", "-o", mutant, source, *libraries, "-lm",
-                            "-pthread"], check=True)
+            subprocess.run([compiler, "-std=gnu11", "-O1", "-w", "-fno-lto", "-D_GNU_SOURCE",
+                            f"-I{root}/src", f"-I{root}/include", "-o", mutant, source,
+                            *libraries, "-lm", "-pthread"], check=True)
             missed += not is_caught(bug, mutant, checker)
     return 1 if missed else 0
 
