@@ -221,6 +221,16 @@ static void accept_caller(struct transport *transport, struct contact *contact,
     welcome(connection, hello, arrival);
 }
 
+static void admit_stranger(struct transport *transport, const struct greeting *hello,
+                           const struct identity *caller, const struct arrival *arrival)
+{
+    struct contact *contact = transport->events->admit(transport->owner);
+    if (!contact)
+        refuse(transport, hello, arrival, REFUSAL_FULL);
+    else if (contact_register(transport, contact, caller))
+        accept_caller(transport, contact, hello, caller, arrival);
+}
+
 /* Until we have a cookie the other side cannot accept our call, so there is no tie to break. */
 static bool stays_caller(const struct connection *connection, const struct identity *other)
 {
@@ -256,10 +266,8 @@ static void receive_proven_hello(struct transport *transport, const struct greet
         transport->counters->dropped_stale++;
     } else if (contact) {
         accept_caller(transport, contact, hello, &caller, arrival);
-    } else if (!(contact = transport->events->admit(transport->owner))) {
-        refuse(transport, hello, arrival, REFUSAL_FULL);
-    } else if (contact_register(transport, contact, &caller)) {
-        accept_caller(transport, contact, hello, &caller, arrival);
+    } else {
+        admit_stranger(transport, hello, &caller, arrival);
     }
 }
 
