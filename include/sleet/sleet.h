@@ -39,9 +39,8 @@ enum sleet_status {
     SLEET_ERROR_PEER_RESET = -14,    /* the peer restarted or gave up on us; outcome unknown */
     SLEET_ERROR_PEER_CLOSED = -15,   /* the peer closed before the operation was done */
     SLEET_ERROR_PEER_REFUSED = -16,  /* the peer is full, closing, or speaks another version */
-    SLEET_ERROR_PROTOCOL = -17,      /* the peer broke the protocol */
-    SLEET_ERROR_UNDELIVERED = -18,   /* closing ended with sends that were not acknowledged */
-    SLEET_ERROR_FORKED = -19,        /* the endpoint belongs to the parent process */
+    SLEET_ERROR_UNDELIVERED = -17,   /* closing ended with sends that were not acknowledged */
+    SLEET_ERROR_FORKED = -18,        /* the endpoint belongs to the parent process */
 };
 
 enum { SLEET_REASON_BYTES = 256 };

@@ -33,7 +33,6 @@ static const struct status_words STATUSES[] = {
     AT(SLEET_ERROR_PEER_CLOSED) = {"the peer closed its endpoint", "see why it ended early"},
     AT(SLEET_ERROR_PEER_REFUSED) = {"the peer refused the connection",
                                     "check its max-peers option and its version"},
-    AT(SLEET_ERROR_PROTOCOL) = {"the peer broke the protocol", "check its version"},
     AT(SLEET_ERROR_UNDELIVERED) = {"some sends were not delivered before the close", NULL},
     AT(SLEET_ERROR_FORKED) = {"the endpoint belongs to the parent process", NULL},
 };

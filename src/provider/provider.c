@@ -54,8 +54,6 @@ int provider_errno(int status)
         return FI_ESHUTDOWN;
     case SLEET_ERROR_PEER_REFUSED:
         return FI_ECONNREFUSED;
-    case SLEET_ERROR_PROTOCOL:
-        return FI_EREMOTEIO;
     case SLEET_ERROR_FORKED:
         return FI_EOPBADSTATE;
     }
