@@ -36,6 +36,8 @@ static const double MOST_CAUTIOUS_GROWTH = 1.0 / 16;
 
 enum { CAUTIOUS_ROUND_TRIPS = 64, OVERRUN_ROUND_TRIPS = 6 };
 
+static const double FALLING_QUEUE = 0.8;
+static const double STEEPLY_FALLING_QUEUE = 0.5; /* more than a loss makes it fall */
 static const uint64_t RIVAL_TERM_NS = 500 * MILLISECOND;
 
 /* One acknowledgement's view, in the units that the rules use. */
@@ -144,38 +146,40 @@ static void watch_for_rival(struct congestion *congestion, const struct view *vi
     if (!is_overrun(view)) {
         state->overrun_since_ns = 0;
         state->rival_window_bytes *= 0.9;
-    } else if (!state->overrun_since_ns) {
+    } else if (!state->overrun_since_ns || view->delay_ns < FALLING_QUEUE * state->peak_delay_ns) {
+        /* A queue that falls as we shrink may yet be all ours. */
         state->overrun_since_ns = now_ns;
+        state->peak_delay_ns = view->delay_ns;
     } else if (view->feedback->limited &&
                (double)(now_ns - state->overrun_since_ns) >
                    OVERRUN_ROUND_TRIPS * (view->base_ns + view->delay_ns) &&
                congestion->window_bytes < SMALL_WINDOW_BYTES) {
         state->rival_since_ns = now_ns;
-        state->rival_peak_ns = view->delay_ns;
+        state->peak_delay_ns = view->delay_ns;
         congestion->window_bytes = max_double(congestion->window_bytes, state->rival_window_bytes);
     }
 }
 
-/* Sleet's flows must step back together, or each would take the others for rivals for ever. A
- * falling queue is a cue that all of them see: slight when the term is up, and steep before. */
-static bool should_step_back(const struct delay_state *state, const struct view *view)
+/* Sleet's flows must step back together, or each would take the others for rivals for ever. So they
+ * go by the wall clock, and one whose clock is wrong follows when the queue falls steeply. */
+static bool should_step_back(const struct congestion *congestion, const struct view *view)
 {
-    uint64_t elapsed_ns = view->feedback->now_ns - state->rival_since_ns;
-    if (elapsed_ns > 2 * RIVAL_TERM_NS || view->delay_ns < view->target_ns)
-        return true;
-    double cue = elapsed_ns > RIVAL_TERM_NS ? 0.85 : 0.55;
-    return elapsed_ns > RIVAL_TERM_NS / 4 && view->delay_ns < cue * state->rival_peak_ns;
+    const struct delay_state *state = &congestion->delay;
+    uint64_t offset_ns = congestion->config->wall_clock_offset_ns;
+    return (view->feedback->now_ns + offset_ns) / RIVAL_TERM_NS !=
+               (state->rival_since_ns + offset_ns) / RIVAL_TERM_NS ||
+           view->delay_ns < STEEPLY_FALLING_QUEUE * state->peak_delay_ns;
 }
 
 static void compete(struct congestion *congestion, const struct view *view)
 {
     struct delay_state *state = &congestion->delay;
-    state->rival_peak_ns = max_double(state->rival_peak_ns, view->delay_ns);
+    state->peak_delay_ns = max_double(state->peak_delay_ns, view->delay_ns);
     if (view->feedback->lost_bytes)
         cut_for_loss(congestion, view->feedback);
     else if (view->feedback->limited)
         congestion->window_bytes += additive_growth(congestion) * view->acked_bytes;
-    if (should_step_back(state, view)) {
+    if (should_step_back(congestion, view)) {
         state->rival_since_ns = 0;
         state->overrun_since_ns = 0;
         state->rival_window_bytes = congestion->window_bytes;

@@ -9,7 +9,7 @@ struct delay_state {
     uint64_t cut_ns;            /* when loss last cut the window */
     uint64_t overrun_since_ns;  /* the queue has been longer than Sleet's flows would make it */
     uint64_t rival_since_ns;    /* 0 unless it is competing with a loss-based flow */
-    double rival_peak_ns;       /* the longest queue while competing */
+    double peak_delay_ns;       /* when the overrun began; the longest, while competing */
     double rival_window_bytes;  /* to resume with, if the rival is still there */
     bool has_sent_bulk;
 };

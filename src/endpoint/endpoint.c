@@ -95,6 +95,8 @@ int sleet_open(const sleet_options *options, sleet_endpoint **endpoint, struct s
     if (!config.link_bits_per_second)
         config.link_bits_per_second = placement.link_bits_per_second;
 
+    config.wall_clock_offset_ns = clock_read_ns(CLOCK_REALTIME) - monotonic_ns();
+
     sleet_endpoint *opened = aligned_alloc(_Alignof(sleet_endpoint), sizeof *opened);
     if (!opened)
         return error_set(error, SLEET_ERROR_NO_MEMORY, "out of memory");

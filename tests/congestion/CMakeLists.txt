@@ -1,4 +1,4 @@
-foreach(name dcqcn timely)
+foreach(name dcqcn delay timely)
   add_executable(congestion_${name}_test ${name}_test.c)
   # cmocka passes every case a state, which none of these needs.
   target_compile_options(congestion_${name}_test PRIVATE -Wno-unused-parameter)
