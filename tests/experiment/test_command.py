@@ -174,4 +174,4 @@ class SimTest(LoopbackTest):
                 self.assert_fails(sim(words), 2, hint)
 
     def test_help_names_the_simulated_hosts_defaults(self) -> None:
-        self.assertRegex(sim("--help").stdout, r"SLEET_JITTER;\s+default\s+2us")
+        self.assertRegex(sim("--help").stdout, r"SLEET_JITTER;\s+default\s+500ns")

@@ -20,7 +20,7 @@ static const char synopsis[] =
 
 /* A simulated host is as punctual as a NIC, and has the socket buffer of a stock Linux. */
 static const struct option_default option_defaults[] = {
-    {"jitter", "2us"},
+    {"jitter", "500ns"},
     {"socket-buffer", "212992"},
     {0},
 };

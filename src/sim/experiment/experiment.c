@@ -6,6 +6,9 @@
 /* What the UDP driver offers where net.core.rmem_max is Linux's 212,992. */
 static const uint64_t STOCK_RECEIVE_ROOM_BYTES = 266240;
 
+/* Simulated hosts have no jitter at all, and this option also sizes their bursts. */
+static const uint64_t NIC_JITTER_NS = 500;
+
 /* Round figures above what runs were measured to take. */
 static const double PROCESS_BYTES = 16.0 * MEBIBYTE;
 static const double ENDPOINT_BYTES = 256.0 * KIBIBYTE;
@@ -27,6 +30,7 @@ void experiment_init(struct experiment *experiment, enum workload_kind kind)
     experiment->network.hosts_per_leaf = 16;
     experiment->network.spines = 16;
     sim_host_setup_init(&experiment->host);
+    experiment->host.config.jitter_ns = NIC_JITTER_NS;
     experiment->host.receive_room_bytes = STOCK_RECEIVE_ROOM_BYTES;
 }
 
