@@ -16,6 +16,8 @@ static const uint64_t LONGEST_TIMER_DELAY_NS = MILLISECOND;
 /* A socket that was empty this recently can hardly hold more than one datagram. */
 static const uint64_t SPINNING_NS = 5 * MICROSECOND;
 
+enum { MOST_EMPTYING_ROUNDS = 64 };
+
 struct reading {
     bool expect_one;
     bool any;
@@ -50,6 +52,19 @@ KEPT_APART static void read_side_sockets(sleet_endpoint *endpoint, struct readin
         now_ns < endpoint->side_busy_until_ns ? 0 : now_ns + SIDE_CHECK_INTERVAL_NS;
 }
 
+/* A probe may have passed a backlog in another socket, which the peer would then take for lost. */
+KEPT_APART static void empty_all_sockets(sleet_endpoint *endpoint)
+{
+    struct reading reading = {.more = true};
+    for (size_t round = 0; reading.more && round < MOST_EMPTYING_ROUNDS; round++) {
+        reading.more = false;
+        for (uint8_t socket = 0; socket < endpoint->udp.listening_count; socket++)
+            read_socket(endpoint, socket, &reading);
+        read_side_sockets(endpoint, &reading);
+    }
+    endpoint->engine.transport.was_probed = false;
+}
+
 /* What a timer is waiting for may be in the socket, so it runs only once the socket is empty. */
 static void run_timers(sleet_endpoint *endpoint, bool socket_has_more)
 {
@@ -79,6 +94,8 @@ bool progress_round(sleet_endpoint *endpoint)
         return true;
     if (transport->now_ns >= endpoint->side_check_due_ns)
         read_side_sockets(endpoint, &reading);
+    if (transport->was_probed)
+        empty_all_sockets(endpoint);
     if (timer_is_due)
         run_timers(endpoint, reading.more);
     progress_flush(endpoint);

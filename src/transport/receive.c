@@ -90,6 +90,7 @@ static enum verdict receive_frame(struct connection *connection, struct reader *
     } else if (type == FRAME_PADDING) {
         read_span(frames, reader_left(frames));
     } else if (type == FRAME_PROBE) {
+        connection->transport->was_probed = true;
         receive_probe(connection, read_u32(frames));
     } else if (type == FRAME_CLOSE) {
         findings->closes = true;

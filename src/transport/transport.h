@@ -81,7 +81,9 @@ struct transport {
     void *owner;
     struct local_setup local;
     uint64_t now_ns; /* the caller sets it before each call, and it never goes back */
-    bool closing;    /* take no new callers */
+    bool
+        was_probed; /* for the driver to clear: its answer will be taken for all that has arrived */
+    bool closing;   /* take no new callers */
 
     uint64_t draws;
     uint64_t map_seed;
