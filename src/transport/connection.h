@@ -194,6 +194,17 @@ void handshake_write_hello(struct connection *connection, struct burst *burst);
 /* Writes as many pieces as fit, and returns them as a list; NULL if there was none. */
 struct piece *queue_fill(struct connection *connection, struct writer *writer, bool urgent_only,
                          struct late_copy *late);
+
+/* The queue whose turn it is, or NULL if there is nothing new to send. */
+struct list *queue_next(struct sender *sender, bool urgent_only);
+
+static inline struct transport_message *queue_first(const struct list *queue)
+{
+    return CONTAINER_OF(queue->next, struct transport_message, link);
+}
+
+/* The next `length` bytes of the queue's first message, or NULL without memory. */
+struct piece *queue_cut(struct connection *connection, struct list *queue, uint32_t length);
 void queue_resend(struct connection *connection, struct piece *pieces);
 void queue_release(struct connection *connection, struct piece *pieces);
 
@@ -233,6 +244,11 @@ void window_on_acked(struct connection *connection, uint64_t bytes);
 /* ---- send.c ---- */
 
 MUST_CHECK bool send_produce(struct connection *connection, struct burst *burst);
+
+/* ---- train.c ---- */
+
+/* Adds up to `most` packets from the middle of one long message, and returns how many. */
+uint64_t train_add(struct connection *connection, struct burst *burst, uint8_t path, uint64_t most);
 
 /* ---- acknowledge.c ---- */
 

@@ -3,11 +3,9 @@
 
 enum { FIRST_CAPACITY = 8 };
 
-bool flight_reserve(struct connection *connection)
+KEPT_APART static bool grow(struct connection *connection)
 {
     struct flight *flight = &connection->flight;
-    if (flight->next_number - flight->floor < flight->capacity)
-        return true;
     if (flight->capacity == MAX_PACKETS_OUTSTANDING)
         return false;
     struct pool *pool = connection->transport->pool;
@@ -21,6 +19,12 @@ bool flight_reserve(struct connection *connection)
     pool_give(pool, flight->ring, flight->capacity * sizeof *flight->ring);
     *flight = larger;
     return true;
+}
+
+bool flight_reserve(struct connection *connection)
+{
+    const struct flight *flight = &connection->flight;
+    return flight->next_number - flight->floor < flight->capacity || grow(connection);
 }
 
 void flight_record(struct connection *connection, const struct sent_packet *packet)

@@ -78,15 +78,11 @@ static struct piece *take_resend(struct connection *connection, const struct wri
     return front;
 }
 
-static struct piece *take_new(struct connection *connection, struct list *queue,
-                              const struct writer *writer)
+struct piece *queue_cut(struct connection *connection, struct list *queue, uint32_t length)
 {
     struct sender *sender = &connection->sender;
-    struct transport_message *message = CONTAINER_OF(queue->next, struct transport_message, link);
+    struct transport_message *message = queue_first(queue);
     uint64_t offset = message->sent_bytes;
-    uint32_t length;
-    if (!fit(message, offset, message->length - offset, writer, &length))
-        return NULL;
     struct piece *piece =
         new_piece(connection, (struct piece){NULL, message, sender->next_sequence, offset, length});
     if (!piece)
@@ -103,8 +99,18 @@ static struct piece *take_new(struct connection *connection, struct list *queue,
     return piece;
 }
 
+static struct piece *take_new(struct connection *connection, struct list *queue,
+                              const struct writer *writer)
+{
+    const struct transport_message *message = queue_first(queue);
+    uint32_t length;
+    bool fits =
+        fit(message, message->sent_bytes, message->length - message->sent_bytes, writer, &length);
+    return fits ? queue_cut(connection, queue, length) : NULL;
+}
+
 /* By priority, except that each lower one leads in one burst of eight, so that none starves. */
-static struct list *next_queue(struct sender *sender, bool urgent_only)
+struct list *queue_next(struct sender *sender, bool urgent_only)
 {
     static const uint8_t LEADERS[8] = {[3] = PRIORITY_MEDIUM, [7] = PRIORITY_BULK};
     struct list *queue = &sender->queues[urgent_only ? PRIORITY_URGENT : LEADERS[sender->turn % 8]];
@@ -146,7 +152,7 @@ struct piece *queue_fill(struct connection *connection, struct writer *writer, b
     }
     if (pieces)
         connection->transport->counters->packets_resent++;
-    for (struct list *queue; writer_left(writer) && (queue = next_queue(sender, urgent_only)) &&
+    for (struct list *queue; writer_left(writer) && (queue = queue_next(sender, urgent_only)) &&
                              (*end = take_new(connection, queue, writer));) {
         write_piece(writer, *end, late);
         end = &(*end)->next;

@@ -194,7 +194,7 @@ static bool send_burst(struct connection *connection, struct burst *burst, uint8
     begin_burst(connection, burst, path);
     uint64_t packets = clamp_u64(allowance_bytes / burst->packet_bytes, 1, MAX_BURST_PACKETS);
     while (add_data_packet(connection, burst, path, --packets > 0, urgent_only))
-        continue;
+        packets -= train_add(connection, burst, path, packets - 1);
     if (!burst->length)
         return false;
     connection->sender.turn++;

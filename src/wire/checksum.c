@@ -39,6 +39,13 @@ static inline uint64_t load_word(const uint8_t *bytes)
 
 enum { STEP_BYTES = 32, MOST_STREAM_WORDS = 128, PREFETCH_LEAD_BYTES = 4096 };
 
+/* A little more than half of three steps, to cover the bytes after the last whole third. */
+enum { PREFETCH_STEP_BYTES = 52 };
+
+typedef uint8_t step_vector __attribute__((vector_size(STEP_BYTES), aligned(1), may_alias));
+
+static bool has_avx2;
+
 /* skip_factors[n] carries a CRC over n words of zeros: x^(64n - 33) modulo the polynomial. */
 static uint32_t skip_factors[2 * MOST_STREAM_WORDS + 1];
 
@@ -49,40 +56,49 @@ ACCELERATED static uint64_t skip_words(uint64_t crc, size_t words)
     return _mm_crc32_u64(0, (uint64_t)_mm_cvtsi128_si64(product));
 }
 
-/* Reading ahead is harmless past the end, and the next packet's bytes mostly lie there. */
+/* The instruction takes three cycles but can start in each, so three thirds run side by side.
+ * Copying takes none of the same units. */
 ACCELERATED static inline __attribute__((always_inline)) uint64_t
-add_step(uint64_t crc, const uint8_t *bytes, size_t at, uint8_t *copy)
+add_thirds(uint64_t crc, const uint8_t *restrict bytes, size_t third_bytes, bool copying,
+           uint8_t *restrict copy)
 {
-    if (copy) {
-        __builtin_prefetch(bytes + at + PREFETCH_LEAD_BYTES, 0, 2);
-        memcpy(copy + at, bytes + at, STEP_BYTES);
-    }
+    uint64_t crcs[3] = {crc, 0, 0};
+    const uint8_t *ahead = bytes + PREFETCH_LEAD_BYTES;
+    for (const uint8_t *end = bytes + third_bytes; bytes < end; bytes += STEP_BYTES) {
+#pragma GCC unroll 3
+        for (size_t third = 0; third < 3; third++) {
+            const uint8_t *step = bytes + third * third_bytes;
 #pragma GCC unroll 4
-    for (size_t word = 0; word < STEP_BYTES; word += 8)
-        crc = _mm_crc32_u64(crc, load_word(bytes + at + word));
-    return crc;
+            for (size_t word = 0; word < STEP_BYTES; word += 8)
+                crcs[third] = _mm_crc32_u64(crcs[third], load_word(step + word));
+            if (!copying)
+                continue;
+
+            *(step_vector *)(copy + third * third_bytes) = *(const step_vector *)step;
+        }
+        if (!copying)
+            continue;
+        copy += STEP_BYTES;
+        /* Reading ahead is harmless past the end, and later packets' bytes mostly lie there. */
+        __builtin_prefetch(ahead, 0, 2);
+        __builtin_prefetch(ahead + PREFETCH_STEP_BYTES, 0, 2);
+        ahead += 2 * PREFETCH_STEP_BYTES;
+    }
+    return skip_words(crcs[0], third_bytes / 4) ^ skip_words(crcs[1], third_bytes / 8) ^ crcs[2];
 }
 
-/* The instruction takes three cycles but can start in each, so three thirds run side by side. */
 ACCELERATED static inline __attribute__((always_inline)) uint32_t
-add_in_thirds(uint64_t crc, const uint8_t *bytes, size_t length, uint8_t *copy)
+add_all(uint32_t start, const uint8_t *bytes, size_t length, uint8_t *copy)
 {
+    uint64_t crc = start;
     size_t at = 0;
     while (length - at >= 3 * STEP_BYTES) {
         size_t third_bytes =
             min_u64((length - at) / (3 * STEP_BYTES) * STEP_BYTES, MOST_STREAM_WORDS * 8);
-        uint64_t second = 0;
-        uint64_t third = 0;
-        for (size_t end = at + third_bytes; at < end; at += STEP_BYTES) {
-            crc = add_step(crc, bytes, at, copy);
-            second = add_step(second, bytes, at + third_bytes, copy);
-            third = add_step(third, bytes, at + 2 * third_bytes, copy);
-        }
-        crc = skip_words(crc, third_bytes / 4) ^ skip_words(second, third_bytes / 8) ^ third;
-        at += 2 * third_bytes;
+        crc = copy ? add_thirds(crc, bytes + at, third_bytes, true, copy + at)
+                   : add_thirds(crc, bytes + at, third_bytes, false, NULL);
+        at += 3 * third_bytes;
     }
-    for (; length - at >= STEP_BYTES; at += STEP_BYTES)
-        crc = add_step(crc, bytes, at, copy);
     if (copy)
         memcpy(copy + at, bytes + at, length - at);
     for (; length - at >= 8; at += 8)
@@ -92,10 +108,18 @@ add_in_thirds(uint64_t crc, const uint8_t *bytes, size_t length, uint8_t *copy)
     return (uint32_t)crc;
 }
 
+/* The same code, copying with wider moves. */
+__attribute__((target("avx2,pclmul"))) static uint32_t
+add_with_avx2(uint32_t crc, const uint8_t *bytes, size_t length, uint8_t *copy)
+{
+    return add_all(crc, bytes, length, copy);
+}
+
 ACCELERATED static uint32_t add_accelerated(uint32_t crc, const uint8_t *bytes, size_t length,
                                             uint8_t *copy)
 {
-    return copy ? add_in_thirds(crc, bytes, length, copy) : add_in_thirds(crc, bytes, length, NULL);
+    return copy && has_avx2 ? add_with_avx2(crc, bytes, length, copy)
+                            : add_all(crc, bytes, length, copy);
 }
 
 static bool prepare_acceleration(void)
@@ -107,6 +131,7 @@ static bool prepare_acceleration(void)
             factor = add_byte(factor, 0);
     }
     __builtin_cpu_init();
+    has_avx2 = __builtin_cpu_supports("avx2");
     return __builtin_cpu_supports("sse4.2") && __builtin_cpu_supports("pclmul");
 }
 
