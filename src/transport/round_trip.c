@@ -6,7 +6,8 @@ enum { DRIFT_DIVISOR = 5000 };
 void round_trip_start(struct round_trip *round_trip, uint64_t guess_ns)
 {
     struct estimate guess = {guess_ns, guess_ns / 2};
-    *round_trip = (struct round_trip){.network = guess, .response = guess, .least_ns = guess_ns};
+    *round_trip = (struct round_trip){
+        .network = guess, .response = guess, .least_ns = guess_ns, .latest_ns = guess_ns};
 }
 
 /* RFC 6298's averages, except that one wild sample, as from a stall, counts only for so much. */
@@ -47,6 +48,7 @@ uint64_t round_trip_add(struct round_trip *round_trip, const struct timing_sampl
         round_trip->least_ns *= 2;
     }
     round_trip->sampled_ns = now_ns;
+    round_trip->latest_ns = sample->network_ns;
     round_trip->least_ns = min_u64(round_trip->least_ns, sample->network_ns);
     if (sample->packet_bytes > round_trip->large_bytes ||
         (sample->packet_bytes == round_trip->large_bytes &&

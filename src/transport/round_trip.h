@@ -14,6 +14,7 @@ struct round_trip {
     struct estimate network;  /* without the time spent waiting in either host */
     struct estimate response; /* with the peer's */
     uint64_t least_ns;
+    uint64_t latest_ns;
     uint32_t least_large_ns; /* the same, for packets of `large_bytes`: the largest yet */
     uint16_t large_bytes;
     uint64_t sampled_ns;    /* 0 until the first sample */

@@ -107,6 +107,11 @@ void window_on_sent(struct connection *connection, uint64_t bytes)
     double gain = window_limit_bytes(connection) < connection->paths.proven_bytes ? 1
                   : is_paced_only(connection)                                     ? 1.25
                                                                                   : 2;
+    /* With few samples the average is slow to see that a queue has gone. */
+    const struct round_trip *round_trip = &connection->round_trip;
+    gain *= max_double((double)round_trip->network.smoothed_ns /
+                           (double)(round_trip->latest_ns + connection_jitter_ns(connection)),
+                       1);
     double bytes_per_ns = capped_by_algorithm(connection, gain * window_bytes_per_ns(connection));
     /* A sender that was woken late may catch up. */
     uint64_t start_ns =
