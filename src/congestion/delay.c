@@ -34,7 +34,7 @@ static const double HEAVY_LOSS_WITH_QUEUE = 0.04;
 static const double HEAVY_LOSS = 0.25;
 static const double MOST_CAUTIOUS_GROWTH = 1.0 / 16;
 
-enum { CAUTIOUS_ROUND_TRIPS = 64, OVERRUN_ROUND_TRIPS = 6 };
+enum { CAUTIOUS_ROUND_TRIPS = 64, MARKED_ROUND_TRIPS = 2, OVERRUN_ROUND_TRIPS = 6 };
 
 static const double FALLING_QUEUE = 0.8;
 static const double STEEPLY_FALLING_QUEUE = 0.5; /* more than a loss makes it fall */
@@ -83,18 +83,19 @@ static double additive_growth(const struct congestion *congestion)
     return min_double(congestion->packet_bytes / congestion->window_bytes, MOST_CAUTIOUS_GROWTH);
 }
 
-static void be_cautious(struct delay_state *state, const struct congestion_feedback *feedback)
+static void be_cautious(struct delay_state *state, const struct congestion_feedback *feedback,
+                        uint64_t round_trips)
 {
+    uint64_t round_trip_ns = max_u64(feedback->smoothed_round_trip_ns, feedback->queue_delay_ns);
     state->cautious_until_ns =
-        feedback->now_ns +
-        CAUTIOUS_ROUND_TRIPS * max_u64(feedback->smoothed_round_trip_ns, feedback->queue_delay_ns);
+        max_u64(state->cautious_until_ns, feedback->now_ns + round_trips * round_trip_ns);
 }
 
 /* Losses within one round trip are one event. */
 static void cut_for_loss(struct congestion *congestion, const struct congestion_feedback *feedback)
 {
     struct delay_state *state = &congestion->delay;
-    be_cautious(state, feedback);
+    be_cautious(state, feedback, CAUTIOUS_ROUND_TRIPS);
     if (feedback->now_ns - state->cut_ns < feedback->smoothed_round_trip_ns)
         return;
     state->cut_ns = feedback->now_ns;
@@ -129,7 +130,7 @@ static void follow_delay(struct congestion *congestion, const struct view *view)
     /* A small window behind a long queue is one of many, and the queue will be back after a lull.
      */
     if (queue_is_long(congestion, view) && congestion->window_bytes < SMALL_WINDOW_BYTES)
-        be_cautious(state, feedback);
+        be_cautious(state, feedback, CAUTIOUS_ROUND_TRIPS);
     if (feedback->now_ns < state->cautious_until_ns)
         change = min_double(change, additive_growth(congestion));
     /* A window that is not used has not been shown to fit. */
@@ -191,7 +192,7 @@ static void follow_marks(struct congestion *congestion, const struct congestion_
 {
     double cut_bytes = (double)feedback->marked_packets * congestion->packet_bytes / 2;
     congestion->window_bytes -= min_double(cut_bytes, congestion->window_bytes * (1 - LOSS_CUT));
-    be_cautious(&congestion->delay, feedback);
+    be_cautious(&congestion->delay, feedback, MARKED_ROUND_TRIPS);
 }
 
 static void on_feedback(struct congestion *congestion, const struct congestion_feedback *feedback)
