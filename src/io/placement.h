@@ -9,4 +9,5 @@ struct placement {
     bool ipv4_only; /* listening on 0.0.0.0 */
 };
 
-int placement_choose(const struct config *config, struct placement *placement, struct sleet_error *error);
+int placement_choose(const struct config *config, struct placement *placement,
+                     struct sleet_error *error);

@@ -15,8 +15,10 @@ union socket_address {
 /* Reads "HOST:PORT" or "[IPV6]:PORT". ":PORT" gives no host. IPv4 hosts come first. */
 int resolve_address(const char *text, struct identity *identity, struct sleet_error *error);
 
-/* For a socket of `family`; an IPv6 socket takes IPv4 addresses in mapped form. Returns its size. */
-socklen_t socket_address_from(union socket_address *result, int family, const struct address *address);
+/* For a socket of `family`; an IPv6 socket takes IPv4 addresses in mapped form. Returns its size.
+ */
+socklen_t socket_address_from(union socket_address *result, int family,
+                              const struct address *address);
 
 /* The family must be IPv4 or IPv6. */
 struct address socket_address_read(const struct sockaddr *source);

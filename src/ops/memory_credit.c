@@ -39,7 +39,8 @@ static uint64_t share_bytes(const struct peer *peer)
     uint64_t limit_bytes = engine->config.unexpected_limit_bytes;
     uint64_t share = FLOOR_BYTES;
     if (engine->promised_bytes < limit_bytes / 2)
-        share = clamp_u64(limit_bytes / 8 / max_u64(engine->transport.timers.count, 1), FLOOR_BYTES, MOST_SHARE_BYTES);
+        share = clamp_u64(limit_bytes / 8 / max_u64(engine->transport.timers.count, 1), FLOOR_BYTES,
+                          MOST_SHARE_BYTES);
     return peer->credit.peer_wants ? max_u64(share, LEAST_WANTED_BYTES) : share;
 }
 
@@ -47,8 +48,10 @@ static uint64_t affordable_bytes(const struct peer *peer, uint64_t share)
 {
     const struct credit *credit = &peer->credit;
     uint64_t outstanding = unspent_bytes(credit) + credit->held_bytes;
-    uint64_t room = min_u64(room_bytes(peer->engine), excess(peer->engine->config.unexpected_limit_bytes / 2, outstanding));
-    return max_u64(min_u64(excess(share, unspent_bytes(credit)), room), excess(FLOOR_BYTES, outstanding));
+    uint64_t room = min_u64(room_bytes(peer->engine),
+                            excess(peer->engine->config.unexpected_limit_bytes / 2, outstanding));
+    return max_u64(min_u64(excess(share, unspent_bytes(credit)), room),
+                   excess(FLOOR_BYTES, outstanding));
 }
 
 static void promise(struct peer *peer, uint64_t bytes)
@@ -63,7 +66,8 @@ uint32_t credit_opening(struct contact *contact)
     struct credit *credit = &peer->credit;
     if (!credit->has_opened) {
         credit->has_opened = true;
-        credit->opening_bytes = (uint32_t)affordable_bytes(peer, min_u64(share_bytes(peer), MOST_OPENING_BYTES));
+        credit->opening_bytes =
+            (uint32_t)affordable_bytes(peer, min_u64(share_bytes(peer), MOST_OPENING_BYTES));
         promise(peer, credit->opening_bytes);
     }
     return credit->opening_bytes;
@@ -118,8 +122,10 @@ void credit_review(struct peer *peer)
     uint64_t share = share_bytes(peer);
     uint64_t bytes = affordable_bytes(peer, share);
     bool scarce = credit_is_scarce(peer);
-    bool running_low = credit->charged_bytes > credit->granted_bytes / 2 || credit->granted_bytes > credit->opening_bytes;
-    bool worthwhile = credit->peer_wants ? bytes >= FLOOR_BYTES / 2 : running_low && bytes >= share / 2;
+    bool running_low = credit->charged_bytes > credit->granted_bytes / 2 ||
+                       credit->granted_bytes > credit->opening_bytes;
+    bool worthwhile =
+        credit->peer_wants ? bytes >= FLOOR_BYTES / 2 : running_low && bytes >= share / 2;
     if (!worthwhile && scarce == credit->told_scarce) {
         if (credit->peer_wants && !list_is_linked(&credit->short_link))
             list_append(&peer->engine->short_of_credit, &credit->short_link);
@@ -129,8 +135,11 @@ void credit_review(struct peer *peer)
     credit->told_scarce = scarce;
     credit->peer_wants = false;
     credit->granting = true;
-    struct message_header grant = {.kind = MESSAGE_CREDIT, .flags = scarce ? MESSAGE_SCARCE : 0, .length = credit->granted_bytes};
-    contact_send(&peer->contact, compose(&credit->grant, PURPOSE_CREDIT, &grant, NULL, 0), PRIORITY_URGENT);
+    struct message_header grant = {.kind = MESSAGE_CREDIT,
+                                   .flags = scarce ? MESSAGE_SCARCE : 0,
+                                   .length = credit->granted_bytes};
+    contact_send(&peer->contact, compose(&credit->grant, PURPOSE_CREDIT, &grant, NULL, 0),
+                 PRIORITY_URGENT);
     list_remove(&credit->short_link);
     wake_one_short(peer->engine);
 }
@@ -147,7 +156,8 @@ bool credit_spend(struct peer *peer, uint64_t eager_bytes)
         credit->asking = true;
         peer->engine->counters.credit_waits++;
         struct message_header want = {.kind = MESSAGE_WANT, .length = credit->limit_bytes};
-        contact_send(&peer->contact, compose(&credit->want, PURPOSE_WANT, &want, NULL, 0), PRIORITY_URGENT);
+        contact_send(&peer->contact, compose(&credit->want, PURPOSE_WANT, &want, NULL, 0),
+                     PRIORITY_URGENT);
     }
     return false;
 }

@@ -1,5 +1,5 @@
-/* Peers by handle. A handle is a slot's index and a count of the slot's uses, so an old handle never
- * reaches a new peer. */
+/* Peers by handle. A handle is a slot's index and a count of the slot's uses, so an old handle
+ * never reaches a new peer. */
 #include "ops/state.h"
 
 #include "wire/name.h"
@@ -60,8 +60,9 @@ struct peer *peer_create(struct engine *engine)
     peer->shown_handle = peer->handle;
     peer->awaiting_pull.seed = engine->transport.map_seed;
     peer->incoming.seed = engine->transport.map_seed;
-    struct list *lists[] = {&peer->unsettled_link, &peer->waiting, &peer->sending, &peer->unconfirmed,
-                            &peer->posted, &peer->unexpected, &peer->credit.short_link};
+    struct list *lists[] = {&peer->unsettled_link,   &peer->waiting, &peer->sending,
+                            &peer->unconfirmed,      &peer->posted,  &peer->unexpected,
+                            &peer->credit.short_link};
     for (size_t index = 0; index < ARRAY_LENGTH(lists); index++)
         list_init(lists[index]);
     /* If nothing comes to use it, settling frees it. */
@@ -114,7 +115,8 @@ void peer_table_destroy(struct engine *engine)
     uint32_t cursor = 0;
     for (struct peer *peer; (peer = peer_next(engine, &cursor));)
         peer_free(peer);
-    pool_give(&engine->pool, engine->peers.slots, engine->peers.capacity * sizeof(struct peer_slot));
+    pool_give(&engine->pool, engine->peers.slots,
+              engine->peers.capacity * sizeof(struct peer_slot));
 }
 
 int engine_peer_add(struct engine *engine, const struct identity *identity, sleet_peer *handle)
@@ -162,6 +164,7 @@ bool engine_peer_address(const struct engine *engine, sleet_peer handle, struct 
 {
     const struct peer_slot *slot = slot_of(engine, handle);
     if (slot)
-        *address = slot->peer ? identity_address(&slot->peer->contact.identity) : slot->last_address;
+        *address =
+            slot->peer ? identity_address(&slot->peer->contact.identity) : slot->last_address;
     return slot;
 }
