@@ -183,7 +183,7 @@ static void store_eager(struct incoming *incoming, const struct receive *receive
         memset(incoming->staging, 0, incoming->header.eager_bytes);
     if (incoming->staging)
         memcpy(incoming->staging + piece->offset, piece->payload, piece->length);
-    else
+    else if (receive)
         place(receive, piece->offset, piece->payload, piece->length);
     incoming->eager_received += piece->length;
 }

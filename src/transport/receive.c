@@ -113,21 +113,24 @@ static void answer_with_reset(struct transport *transport, uint64_t connection_i
         reply->length = (uint8_t)reset_write(reply->bytes, connection_id);
 }
 
-/* The counter to raise if the packet cannot be taken, or NULL. */
-static uint64_t *screen(struct connection *connection, uint64_t number, uint64_t floor_distance)
+/* Whether the packet's number lets it be taken. If not, it is counted. */
+static bool admit(struct connection *connection, uint64_t number, uint64_t floor_distance)
 {
-    struct transport *transport = connection->transport;
+    struct counters *counters = connection->transport->counters;
     struct receiver *receiver = &connection->receiver;
     if (number > receiver->largest + UINT32_MAX || number + MAX_PACKET_AGE < receiver->largest)
-        return &transport->counters->dropped_stale;
-    if (floor_distance > number || floor_distance > MAX_PACKETS_OUTSTANDING)
-        return &transport->counters->dropped_malformed;
-    if (number < receiver->largest &&
-        range_set_first_gap(&receiver->packets, (struct range){number, number + 1}).start != number)
-        return &transport->counters->dropped_duplicate;
-    if (!range_set_reserve(&receiver->packets, transport->pool))
-        return &transport->counters->dropped_no_room;
-    return NULL;
+        counters->dropped_stale++;
+    else if (floor_distance > number || floor_distance > MAX_PACKETS_OUTSTANDING)
+        counters->dropped_malformed++;
+    else if (number < receiver->largest &&
+             range_set_first_gap(&receiver->packets, (struct range){number, number + 1}).start !=
+                 number)
+        counters->dropped_duplicate++;
+    else if (!range_set_reserve(&receiver->packets, connection->transport->pool))
+        counters->dropped_no_room++;
+    else
+        return true;
+    return false;
 }
 
 static void receive_on_connection(struct connection *connection, const struct packet_header *header,
@@ -136,17 +139,16 @@ static void receive_on_connection(struct connection *connection, const struct pa
     struct transport *transport = connection->transport;
     struct counters *counters = transport->counters;
     uint64_t number = expand_number(header->number, 32, connection->receiver.largest);
-    uint64_t *dropped = screen(connection, number, header->floor_distance);
+    if (!admit(connection, number, header->floor_distance))
+        return;
     struct findings findings = {0};
-    while (!dropped && reader_left(frames)) {
-        enum verdict verdict = receive_frame(connection, frames, arrival, &findings);
-        if (verdict != VERDICT_TAKEN)
-            dropped = verdict == VERDICT_NO_ROOM ? &counters->dropped_no_room
-                                                 : &counters->dropped_malformed;
-    }
+    enum verdict verdict = VERDICT_TAKEN;
+    while (verdict == VERDICT_TAKEN && reader_left(frames))
+        verdict = receive_frame(connection, frames, arrival, &findings);
     connection_wake(connection);
-    if (dropped) {
-        ++*dropped;
+    if (verdict != VERDICT_TAKEN) {
+        counters->dropped_no_room += verdict == VERDICT_NO_ROOM;
+        counters->dropped_malformed += verdict == VERDICT_MALFORMED;
         return;
     }
     if (findings.closes) {
