@@ -25,7 +25,7 @@ static const double LONG_QUEUE_JITTERS = 8;
 /* The share of its window that a flow may keep queued beyond the target: this much for the smallest
  * windows, and half as much at HALF_QUEUE_SHARE_BYTES. */
 static const double MOST_QUEUE_SHARE = 0.87;
-static const double HALF_QUEUE_SHARE_BYTES = 65536;
+static const double HALF_QUEUE_SHARE_BYTES = 32768;
 static const double SMALL_WINDOW_BYTES = 16384;
 
 static const double LOSS_CUT = 0.7; /* as CUBIC's */

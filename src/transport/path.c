@@ -125,15 +125,22 @@ static uint8_t readiest(const struct path_set *paths, uint64_t candidates)
     return best;
 }
 
-uint8_t paths_choose(struct path_set *paths, uint64_t burst_bytes)
+/* Of the paths that have earned this much, the one with the shortest queue; or NULL. */
+static const struct path *best_earner(const struct path_set *paths, uint64_t least_bytes)
 {
     const struct path *best = NULL;
     FOR_EACH_BIT (index, paths->earners & paths->up & ~bit(paths->return_path)) {
         const struct path *path = &paths->all[index];
-        if ((uint64_t)path->earned_bytes >= burst_bytes / 2 &&
+        if ((uint64_t)path->earned_bytes >= least_bytes &&
             (!best || path->queue_delay_ns < best->queue_delay_ns))
             best = path;
     }
+    return best;
+}
+
+uint8_t paths_choose(struct path_set *paths, uint64_t burst_bytes)
+{
+    const struct path *best = best_earner(paths, burst_bytes / 2);
     if (best)
         return (uint8_t)(best - paths->all);
     uint8_t fresh = readiest(paths, paths->up);
@@ -183,6 +190,14 @@ void paths_turn(struct path_set *paths)
     }
 }
 
+/* A path in use has been measured lately, which makes it the surer choice if its queue is short. */
+static uint8_t less_queued(const struct path_set *paths, uint64_t tolerance_ns)
+{
+    const struct path *best = best_earner(paths, 1);
+    return best && best->queue_delay_ns <= tolerance_ns ? (uint8_t)(best - paths->all)
+                                                        : readiest(paths, paths->up);
+}
+
 void paths_add_sample(struct path_set *paths, uint8_t index, uint64_t round_trip_ns,
                       uint64_t queue_delay_ns, uint64_t tolerance_ns)
 {
@@ -193,7 +208,7 @@ void paths_add_sample(struct path_set *paths, uint8_t index, uint64_t round_trip
         return;
     const struct path *current = &paths->all[paths->current];
     if (index == paths->current && queue_delay_ns > tolerance_ns)
-        paths->current = readiest(paths, paths->up);
+        paths->current = less_queued(paths, tolerance_ns);
     else if (queue_delay_ns < current->queue_delay_ns / 2 || !current->packet_bytes ||
              paths->current == paths->return_path)
         paths->current = index;

@@ -212,15 +212,17 @@ static bool send_data(struct connection *connection, struct burst *burst)
     struct sender *sender = &connection->sender;
     struct path_set *paths = &connection->paths;
     uint64_t allowance_bytes = window_allowance_bytes(connection);
-    if (!allowance_bytes) {
-        /* One packet of small messages may pass a closed window, so they never wait for bulk. */
-        if (list_is_empty(&sender->queues[PRIORITY_URGENT]) ||
-            flight_holds(&connection->flight, sender->express_number) ||
-            !window_allows_express(connection))
-            return false;
+    /* One packet of small messages may pass a closed window, and the queues that bulk fills. */
+    bool behind_bulk = !allowance_bytes || !list_is_empty(&sender->queues[PRIORITY_BULK]);
+    if (behind_bulk && !list_is_empty(&sender->queues[PRIORITY_URGENT]) &&
+        !flight_holds(&connection->flight, sender->express_number) &&
+        window_allows_express(connection)) {
         sender->express_number = connection->flight.next_number;
-        return send_burst(connection, burst, paths->current, 0, true);
+        if (send_burst(connection, burst, paths->current, 0, true))
+            return true;
     }
+    if (!allowance_bytes)
+        return false;
     uint8_t path = paths->current;
     if (sender->unsent_bytes > BASE_PACKET_BYTES || sender->first_resend)
         path = paths_choose(paths, min_u64(allowance_bytes, sender->unsent_bytes));
