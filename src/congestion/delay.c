@@ -26,6 +26,7 @@ static const double LONG_QUEUE_JITTERS = 8;
  * windows, and half as much at HALF_QUEUE_SHARE_BYTES. */
 static const double MOST_QUEUE_SHARE = 0.87;
 static const double HALF_QUEUE_SHARE_BYTES = 32768;
+static const double HALF_QUEUE_SHARE_PACKETS = 12; /* if that is more, as with jumbo frames */
 static const double SMALL_WINDOW_BYTES = 16384;
 
 static const double LOSS_CUT = 0.7; /* as CUBIC's */
@@ -121,8 +122,10 @@ static void follow_delay(struct congestion *congestion, const struct view *view)
 {
     struct delay_state *state = &congestion->delay;
     const struct congestion_feedback *feedback = view->feedback;
-    double queue_share = MOST_QUEUE_SHARE * HALF_QUEUE_SHARE_BYTES /
-                         (HALF_QUEUE_SHARE_BYTES + congestion->window_bytes);
+    double half_share_bytes =
+        max_double(HALF_QUEUE_SHARE_BYTES, HALF_QUEUE_SHARE_PACKETS * congestion->packet_bytes);
+    double queue_share =
+        MOST_QUEUE_SHARE * half_share_bytes / (half_share_bytes + congestion->window_bytes);
     double on_target = (view->base_ns + view->target_ns) / (view->base_ns + view->delay_ns);
     double change = min_double(GAIN * (on_target + queue_share - 1), 1);
     if (is_overrun(view))
