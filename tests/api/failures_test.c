@@ -99,6 +99,33 @@ CASE(peer__stopped_for_a_while_is_not_dead)
     signal_server(server, SIGKILL);
 }
 
+/* Some probes reach its other sockets, and it must not answer them ahead of the backlog. */
+CASE(peer__stopped_with_a_backlog_is_not_taken_for_loss)
+{
+    enum { MESSAGE_BYTES = 60000, WARMING_MESSAGES = 150, WAITING_MESSAGES = 30 };
+    pid_t server = start_server();
+    sleet_endpoint *endpoint = open_endpoint("mtu=1500");
+    sleet_peer peer = reach_server(endpoint);
+    const uint8_t *bytes = new_buffer(MESSAGE_BYTES);
+    for (int count = 0; count < WARMING_MESSAGES; count++)
+        assert_ok(SEND(endpoint, .peer = peer, .buffer = bytes, .length = MESSAGE_BYTES, .tag = 1));
+    for (int count = 0; count < WARMING_MESSAGES; count++)
+        expect(endpoint, SLEET_SEND, SLEET_OK);
+
+    signal_server(server, SIGSTOP);
+    uint64_t lost_before = counter(endpoint, "packets_lost");
+    for (int count = 0; count < WAITING_MESSAGES; count++)
+        assert_ok(SEND(endpoint, .peer = peer, .buffer = bytes, .length = MESSAGE_BYTES, .tag = 1));
+    await_counter(endpoint, "tail_probes", counter(endpoint, "tail_probes") + 12);
+    assert_int_equal(kill(server, SIGCONT), 0);
+    for (int count = 0; count < WAITING_MESSAGES; count++)
+        expect(endpoint, SLEET_SEND, SLEET_OK);
+    if (counter(endpoint, "peer_socket_drops") == 0)
+        assert_int_equal(counter(endpoint, "packets_lost"), lost_before);
+    assert_ok(close_endpoint(endpoint));
+    signal_server(server, SIGKILL);
+}
+
 CASE(peer__stopped_past_the_timeout_fails_and_is_reached_again)
 {
     pid_t server = start_server();
@@ -193,6 +220,7 @@ int main(void)
         API_TEST(peer__absent_holds_up_no_other),
         API_TEST(peer__late_is_reached),
         API_TEST(peer__stopped_for_a_while_is_not_dead),
+        API_TEST(peer__stopped_with_a_backlog_is_not_taken_for_loss),
         API_TEST(peer__stopped_past_the_timeout_fails_and_is_reached_again),
         API_TEST(peer__killed_fails_a_receive_that_waits_for_it_and_no_other),
         API_TEST(peer__restarted_fails_once_and_is_then_reached_by_its_address),
