@@ -35,7 +35,12 @@ static const double HEAVY_LOSS_WITH_QUEUE = 0.04;
 static const double HEAVY_LOSS = 0.25;
 static const double MOST_CAUTIOUS_GROWTH = 1.0 / 16;
 
-enum { CAUTIOUS_ROUND_TRIPS = 64, MARKED_ROUND_TRIPS = 2, OVERRUN_ROUND_TRIPS = 6 };
+enum {
+    CAUTIOUS_ROUND_TRIPS = 64,
+    MARKED_ROUND_TRIPS = 2,
+    MARKED_JITTERS = 32,
+    OVERRUN_ROUND_TRIPS = 6
+};
 
 static const double FALLING_QUEUE = 0.8;
 static const double STEEPLY_FALLING_QUEUE = 0.5; /* more than a loss makes it fall */
@@ -195,7 +200,10 @@ static void follow_marks(struct congestion *congestion, const struct congestion_
 {
     double cut_bytes = (double)feedback->marked_packets * congestion->packet_bytes / 2;
     congestion->window_bytes -= min_double(cut_bytes, congestion->window_bytes * (1 - LOSS_CUT));
-    be_cautious(&congestion->delay, feedback, MARKED_ROUND_TRIPS);
+    /* Marks can come with no queue, and then a few round trips are too short a memory. */
+    uint64_t noise_round_trips = MARKED_JITTERS * congestion->config->jitter_ns /
+                                 max_u64(feedback->smoothed_round_trip_ns, 1);
+    be_cautious(&congestion->delay, feedback, max_u64(MARKED_ROUND_TRIPS, noise_round_trips));
 }
 
 static void on_feedback(struct congestion *congestion, const struct congestion_feedback *feedback)
