@@ -14,9 +14,7 @@ static size_t connection_bytes(const struct transport *transport)
 uint64_t connection_packet_limit(const struct transport *transport, const struct host *remote)
 {
     const struct local_setup *local = &transport->local;
-    bool same_host = host_is_loopback(remote);
-    for (size_t index = 0; index < local->identity.host_count; index++)
-        same_host = same_host || host_equals(remote, &local->identity.hosts[index]);
+    bool same_host = host_is_loopback(remote) || identity_has_host(&local->identity, remote);
     uint64_t mtu_bytes = same_host ? local->loopback_mtu_bytes : local->mtu_bytes;
     uint64_t header_bytes = host_is_ipv4(remote) ? IPV4_UDP_HEADER_BYTES : IPV6_UDP_HEADER_BYTES;
     return clamp_u64(excess(mtu_bytes, header_bytes), BASE_PACKET_BYTES, MAX_PACKET_BYTES);

@@ -108,18 +108,10 @@ static void welcome(struct connection *connection, const struct greeting *hello,
     answer(connection->transport, hello, arrival, &greeting);
 }
 
-static bool lists_host(const struct identity *identity, const struct host *host)
-{
-    for (size_t index = 0; index < identity->host_count; index++)
-        if (host_equals(&identity->hosts[index], host))
-            return true;
-    return false;
-}
-
 static bool is_translated(const struct greeting *hello, const struct address *source)
 {
     return hello->source_port != source->port ||
-           (hello->sender.host_count && !lists_host(&hello->sender, &source->host));
+           (hello->sender.host_count && !identity_has_host(&hello->sender, &source->host));
 }
 
 /* The hosts that a peer lists are of use only if we reach it at one of them. */
@@ -127,7 +119,7 @@ static struct identity reachable_identity(const struct greeting *greeting,
                                           const struct address *known)
 {
     struct identity identity = greeting->sender;
-    if (known->port != identity.port || !lists_host(&identity, &known->host)) {
+    if (known->port != identity.port || !identity_has_host(&identity, &known->host)) {
         identity.hosts[0] = known->host;
         identity.host_count = 1;
         identity.port = known->port;
@@ -330,7 +322,7 @@ static void receive_welcome(struct connection *connection, const struct greeting
 {
     const struct identity *called = &connection->contact->identity;
     struct address known = identity_address(called);
-    if (lists_host(called, &arrival->source.host))
+    if (identity_has_host(called, &arrival->source.host))
         known.host = arrival->source.host;
     struct identity remote = reachable_identity(greeting, &known);
     if (!establish(connection, greeting, &remote, arrival,
