@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.18)
-project(sleet VERSION 0.1.0 DESCRIPTION "RDMA for any IP network" LANGUAGES C)
+project(sleet VERSION 0.2.0 DESCRIPTION "RDMA for any IP network" LANGUAGES C)
 
 include(CTest)
 include(GNUInstallDirs)

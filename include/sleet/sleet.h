@@ -36,11 +36,19 @@ enum sleet_status {
     SLEET_ERROR_CANCELED = -11,      /* sleet_cancel() took the receive back */
     SLEET_ERROR_UNREACHABLE = -12,   /* the peer never answered; nothing was delivered */
     SLEET_ERROR_PEER_SILENT = -13,   /* the peer stopped answering; outcome unknown */
-    SLEET_ERROR_PEER_RESET = -14,    /* the peer restarted or gave up on us; outcome unknown */
+    SLEET_ERROR_PEER_RESET = -14,    /* the peer died or gave up on us; outcome unknown */
     SLEET_ERROR_PEER_CLOSED = -15,   /* the peer closed before the operation was done */
     SLEET_ERROR_PEER_REFUSED = -16,  /* the peer is full, closing, or speaks another version */
     SLEET_ERROR_UNDELIVERED = -17,   /* closing ended with sends that were not acknowledged */
     SLEET_ERROR_FORKED = -18,        /* the endpoint belongs to the parent process */
+    SLEET_ERROR_NO_REGION = -19,     /* no region has that key */
+    SLEET_ERROR_DENIED = -20,        /* the region lacks the right to read or to write */
+    SLEET_ERROR_OUT_OF_RANGE = -21,  /* some of the bytes lie outside the region */
+    SLEET_ERROR_MISALIGNED = -22,    /* an atomic's element is not aligned to its size */
+    SLEET_ERROR_EXISTS = -23,        /* a region or a tenant already has that key */
+    SLEET_ERROR_UNSUPPORTED = -24,   /* the peer's release lacks the operation */
+    SLEET_ERROR_KEY_FILE = -25,      /* a key file that cannot be read or written, or is damaged */
+    SLEET_ERROR_WRONG_KEY = -26,     /* the two ends do not hold the same tenant's key */
 };
 
 enum { SLEET_REASON_BYTES = 256 };
@@ -116,6 +124,10 @@ typedef uint64_t sleet_peer;
 
 #define SLEET_ANY_PEER ((sleet_peer)0)
 
+/* Those who hold one key. 0 is the endpoint's own tenant, with the `key-file` option's key or with
+ * none; tenant.h adds others. */
+typedef uint32_t sleet_tenant;
+
 /* Adding sends nothing. Adding a peer that is already known gives the same handle, which then
  * needs as many removals. An endpoint may add itself. */
 int sleet_peer_add(sleet_endpoint *endpoint, const char *address, sleet_peer *peer,
@@ -135,6 +147,9 @@ struct sleet_peer_status {
     uint32_t paths_working;
     uint32_t paths_in_use; /* those that delivered data in the last second */
     uint32_t connected;    /* 1 or 0 */
+    sleet_tenant tenant;
+    uint16_t encrypted;     /* 1 or 0 */
+    uint16_t shares_memory; /* 1 if its traffic goes through shared memory */
 };
 
 int sleet_peer_query(sleet_endpoint *endpoint, sleet_peer peer, struct sleet_peer_status *status);
@@ -150,13 +165,15 @@ enum {
 #define SLEET_MAX_MESSAGE_BYTES ((UINT64_C(1) << 47) - 1)
 
 enum sleet_flag {
-    /* Send: match after every earlier ordered message to this peer. */
+    /* Send: match after every earlier ordered message to this peer.
+     * Atomic: take effect after every earlier ordered atomic to this peer. */
     SLEET_ORDERED = 1 << 0,
     /* Send: copy the bytes, so that the buffer is free on return. */
     SLEET_COPY = 1 << 1,
     /* Send and completion: `data` travels with the message. */
     SLEET_DATA = 1 << 2,
-    /* Send: another follows at once, so wait for it and share packets. */
+    /* Send: another follows at once, so wait for it and share packets.
+     * Completion: a SLEET_MANY receive keeps its buffer, and will complete again. */
     SLEET_MORE = 1 << 3,
     /* Send and receive: report only a failure. */
     SLEET_QUIET = 1 << 4,
@@ -164,6 +181,15 @@ enum sleet_flag {
     SLEET_PATIENT = 1 << 5,
     /* Peek: set the message aside for the receive that names its claim. */
     SLEET_CLAIM = 1 << 6,
+    /* Send: start once every earlier send, write, read and atomic to this peer has completed. Later
+     * ones wait behind it. */
+    SLEET_FENCE = 1 << 7,
+    /* Send: succeed only once a receive has matched the message. */
+    SLEET_MATCHED = 1 << 8,
+    /* Receive: take one message after another, laid end to end, with a completion for each. */
+    SLEET_MANY = 1 << 9,
+    /* Completion: it reports a peer's operation on one of our regions. */
+    SLEET_NOTICE = 1 << 10,
 };
 
 struct sleet_send_request {
@@ -189,6 +215,7 @@ struct sleet_receive_request {
     void *context;
     uint32_t flags;
     uint32_t channel;
+    size_t least_room; /* with SLEET_MANY: take no more messages once fewer bytes are left */
 };
 
 /* An accepted operation completes exactly once, and owns its buffer until then. A send succeeds
@@ -207,7 +234,14 @@ int sleet_cancel(sleet_endpoint *endpoint, void *context);
 
 /* ---- Completions ---- */
 
-enum sleet_operation { SLEET_SEND = 1, SLEET_RECEIVE = 2 };
+enum sleet_operation {
+    SLEET_SEND = 1,
+    SLEET_RECEIVE = 2,
+    SLEET_WRITE = 3, /* the rest come from remote.h */
+    SLEET_READ = 4,
+    SLEET_ATOMIC = 5,
+    SLEET_FLUSH = 6,
+};
 
 struct sleet_completion {
     void *context;
@@ -216,10 +250,13 @@ struct sleet_completion {
     uint64_t data;
     uint64_t length;         /* the bytes that were sent, or written to the buffer */
     uint64_t message_length; /* more than `length` if the message was truncated */
-    uint64_t claim;          /* from sleet_peek() with SLEET_CLAIM */
-    int32_t status;          /* enum sleet_status */
-    uint16_t flags;          /* SLEET_DATA; SLEET_QUIET if the operation had it */
-    uint8_t operation;       /* enum sleet_operation */
+    union {
+        uint64_t claim;  /* from sleet_peek() with SLEET_CLAIM */
+        uint64_t offset; /* in the region, or in the buffer of a SLEET_MANY receive */
+    };
+    int32_t status;    /* enum sleet_status */
+    uint16_t flags;    /* SLEET_DATA, SLEET_MORE, SLEET_NOTICE; SLEET_QUIET if it had that */
+    uint8_t operation; /* enum sleet_operation */
     uint8_t channel;
 };
 

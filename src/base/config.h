@@ -8,11 +8,18 @@ enum { CONFIG_TEXT_BYTES = 272, MAX_SOCKETS = 60 };
 
 /* In the order of the option's words. */
 enum congestion_choice { CONGESTION_DELAY, CONGESTION_DCQCN, CONGESTION_TIMELY };
+enum protection_choice { PROTECTION_ENCRYPT, PROTECTION_ADMIT };
+enum traffic_class { CLASS_DEFAULT, CLASS_LATENCY, CLASS_BULK };
 
 /* A zero that the table does not allow as a value means "work it out". */
 struct config {
     char listen[CONFIG_TEXT_BYTES];
     char interface[CONFIG_TEXT_BYTES];
+    char key_file[CONFIG_TEXT_BYTES];
+    uint64_t protection;
+    uint64_t handshakes_per_second;
+    uint64_t traffic_class;
+    uint64_t shared_memory;
     uint64_t paths;
     uint64_t timeout_ns;
     uint64_t linger_ns;

@@ -9,7 +9,13 @@
     X(message_bytes_sent, "Bytes of the sends that succeeded")                                  \
     X(message_bytes_received, "Bytes written to receive buffers")                               \
     X(messages_unexpected, "Messages that arrived before their receive")                        \
+    X(remote_operations, "Our writes, reads and atomics that succeeded")                        \
+    X(remote_bytes, "Bytes that they wrote, read or updated")                                   \
+    X(region_accesses, "Peers' writes, reads and atomics that took effect here")                \
+    X(region_refusals, "Those refused for their key, right, range or alignment")                \
     X(operations_failed, "Operations that completed with an error")                             \
+    X(shared_memory_bytes_sent, "Payload bytes sent through shared memory")                     \
+    X(shared_memory_bytes_received, "Payload bytes received through shared memory")             \
     X(packets_sent, "UDP datagrams sent")                                                       \
     X(packets_received, "UDP datagrams received")                                               \
     X(wire_bytes_sent, "UDP payload bytes sent, with headers, resends and acknowledgements")    \
@@ -33,8 +39,12 @@
     X(connections_opened, "Handshakes completed")                                               \
     X(connections_failed, "Connections that ended other than by an orderly close")              \
     X(connections_refused, "Handshakes that we refused")                                        \
+    X(handshakes_wrong_key, "Handshakes that failed for a wrong or missing key")                \
+    X(handshakes_over_rate, "Handshakes left unanswered because of handshake-rate")             \
+    X(rekeys, "Times that a connection moved on to a new key for sending")                      \
     X(dropped_malformed, "Received packets that were cut short or made no sense")               \
     X(dropped_corrupt, "Received packets with a wrong checksum")                                \
+    X(dropped_forged, "Received packets that failed authentication")                            \
     X(dropped_stale, "Received packets of no current connection or handshake")                  \
     X(dropped_duplicate, "Received packets with nothing new in them")                           \
     X(dropped_no_room, "Received packets left for a resend, for lack of memory")
