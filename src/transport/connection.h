@@ -108,6 +108,7 @@ enum connection_state { CONNECTION_OPENING, CONNECTION_OPEN, CONNECTION_CLOSING 
 struct connection {
     struct transport *transport;
     struct contact *contact;
+    struct shortcut *shortcut; /* or NULL */
     enum connection_state state;
     bool close_when_delivered;
     bool answered_challenge; /* since the last hello that a timer sent */

@@ -37,6 +37,7 @@ static void add_offer(struct connection *connection, struct greeting *greeting)
 {
     struct transport *transport = connection->transport;
     greeting->sender_connection_id = connection->local_id;
+    greeting->features = OWN_FEATURES;
     greeting->flight_credit_bytes = flight_credit_share(transport);
     greeting->memory_credit_bytes = transport->events->opening_credit(connection->contact);
 }
@@ -175,6 +176,7 @@ static bool establish(struct connection *connection, const struct greeting *gree
                      clamp_u64(excess(arrival->arrived_ns, asked_ns), MICROSECOND, SECOND));
     congestion_start(&connection->congestion, transport->config, limit_bytes, transport->now_ns);
     connection->contact->changed_ns = transport->now_ns;
+    connection->contact->features = greeting->features;
     transport->counters->connections_opened++;
     connection_wake(connection);
     transport->events->opened(connection->contact, greeting->memory_credit_bytes);

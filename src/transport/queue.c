@@ -34,6 +34,14 @@ uint64_t contact_unsent_bytes(const struct contact *contact)
     return contact->connection->sender.unsent_bytes;
 }
 
+void contact_withdraw(struct contact *contact, struct transport_message *message)
+{
+    uint64_t length = min_u64(message->length, message->sent_bytes + 1);
+    contact->connection->sender.unsent_bytes -= message->length - length;
+    message->length = length;
+    message->payload = NULL;
+}
+
 /* How many of `wanted` bytes at `offset` go in the room that is left. False if none do. */
 static bool fit(const struct transport_message *message, uint64_t offset, uint64_t wanted,
                 const struct writer *writer, uint32_t *length)
@@ -123,13 +131,14 @@ struct list *queue_next(struct sender *sender, bool urgent_only)
 /* A packet's first long payload is left for the checksum to copy. */
 static void write_piece(struct writer *writer, const struct piece *piece, struct late_copy *late)
 {
+    static const uint8_t WITHDRAWN[MAX_PACKET_BYTES];
     const struct transport_message *message = piece->message;
     struct piece_frame frame = {
         .sequence = piece->sequence,
         .offset = piece->offset,
         .header = message->header,
         .header_bytes = message->header_bytes,
-        .payload = piece->length ? message->payload + piece->offset : NULL,
+        .payload = message->payload ? message->payload + piece->offset : WITHDRAWN,
         .length = piece->length,
     };
     if (late->length || piece->length <= MAX_UNSPLIT_BYTES) {

@@ -19,19 +19,23 @@ struct contact {
     struct contact *alias_of;      /* set once this proves to be another address of that contact */
     uint64_t changed_ns;           /* when a connection last opened or ended */
     uint64_t keepalive_ns;         /* probe after this much quiet; 0 for never */
-    bool pinned; /* it means that one process, and not a successor at its address */
+    sleet_tenant tenant;
+    uint8_t features; /* of its open connection: enum feature */
+    bool pinned;      /* it means that one process, and not a successor at its address */
 };
 
 enum priority { PRIORITY_URGENT, PRIORITY_MEDIUM, PRIORITY_BULK, PRIORITY_COUNT };
 
-/* The owner fills the first four members, and keeps it until it is delivered or the connection
- * ends. */
+/* The owner fills the members up to `unawaited`, and keeps it until it is delivered or the
+ * connection ends. */
 struct transport_message {
     const uint8_t *payload;
     uint64_t length;
     uint8_t header_bytes;
     uint8_t header[MAX_MESSAGE_HEADER_BYTES];
     uint8_t purpose; /* the owner's to use */
+    bool unawaited;  /* nobody is waiting to hear that it was delivered */
+    bool takes_shortcut;
     uint32_t pieces_unacked;
     uint64_t sent_bytes;
     struct list link;
@@ -96,6 +100,7 @@ struct transport {
     struct list ready; /* connections that may have something to send */
 
     struct postponed_ack postponed;
+    struct shortcut_set *shortcuts; /* the driver's; NULL if it has no shared memory */
 
     struct list backlogged; /* connections whose peers have more for us, least recent first */
     uint32_t backlogged_count;
@@ -160,11 +165,15 @@ bool contact_is_open(const struct contact *contact);
 /* All but `size` and `name`. */
 void contact_describe(const struct contact *contact, struct sleet_peer_status *status);
 
-/* The next three need an open connection. */
+/* The next four need an open connection. */
 void contact_send(struct contact *contact, struct transport_message *message,
                   enum priority priority);
 bool contact_has_queued(const struct contact *contact, enum priority priority);
 uint64_t contact_unsent_bytes(const struct contact *contact);
+
+/* The payload is never read again. Whatever is still sent of the message, which is at least one
+ * piece unless all of it has arrived, has zeros instead, and the header as it is then. */
+void contact_withdraw(struct contact *contact, struct transport_message *message);
 
 /* Ends the connection in order, once all that was sent is delivered. `ended` follows. */
 void contact_close(struct contact *contact);

@@ -1,5 +1,7 @@
 #include "wire/greeting.h"
 
+enum extension { EXTENSION_FEATURES = 1 };
+
 size_t greeting_write(uint8_t *packet, const struct greeting *greeting)
 {
     struct writer writer = writer_over(packet, MAX_GREETING_BYTES - CHECKSUM_BYTES);
@@ -21,15 +23,23 @@ size_t greeting_write(uint8_t *packet, const struct greeting *greeting)
     write_u16(&writer, greeting->packet_limit_bytes);
     for (size_t index = 0; index < greeting->sender.host_count; index++)
         write_bytes(&writer, greeting->sender.hosts[index].bytes, HOST_BYTES);
+    if (greeting->features) {
+        write_u16(&writer, EXTENSION_FEATURES);
+        write_u16(&writer, sizeof greeting->features);
+        write_u8(&writer, greeting->features);
+    }
     return checksum_seal(packet, (size_t)(writer.at - packet));
 }
 
-/* This version knows no extension. Each is a type, a length and that many bytes. */
-static void skip_extensions(struct reader *reader)
+/* Each is a type, a length and that many bytes. Unknown ones are skipped. */
+static void read_extensions(struct reader *reader, struct greeting *greeting)
 {
     while (reader_left(reader)) {
-        read_u16(reader);
-        read_span(reader, read_u16(reader));
+        uint16_t type = read_u16(reader);
+        uint16_t length = read_u16(reader);
+        const uint8_t *value = read_span(reader, length);
+        if (value && length && type == EXTENSION_FEATURES)
+            greeting->features = value[0];
     }
 }
 
@@ -59,7 +69,7 @@ bool greeting_read(struct reader *reader, struct greeting *greeting)
         if (!host_is_unicast(&greeting->sender.hosts[index]))
             return false;
     }
-    skip_extensions(reader);
+    read_extensions(reader, greeting);
     return !reader->failed && greeting->sender.endpoint_id && greeting->sender.port &&
            greeting->packet_limit_bytes >= BASE_PACKET_BYTES;
 }
@@ -76,6 +86,6 @@ bool reset_read(struct reader *reader, uint64_t *connection_id)
 {
     read_u8(reader);
     *connection_id = read_u64(reader);
-    skip_extensions(reader);
+    read_extensions(reader, &(struct greeting){0});
     return !reader->failed;
 }

@@ -9,6 +9,13 @@ enum { PROTOCOL_VERSION = 1, COOKIE_PROOF_BYTES = 16, MAX_GREETING_BYTES = 160 }
 
 enum refusal { REFUSAL_NONE, REFUSAL_VERSION, REFUSAL_FULL, REFUSAL_OTHER_ENDPOINT };
 
+/* What an endpoint can do beyond the first release's messages. */
+enum feature {
+    FEATURE_REMOTE_MEMORY = 1 << 0,
+    FEATURE_MATCHED_SEND = 1 << 1,
+    OWN_FEATURES = FEATURE_REMOTE_MEMORY | FEATURE_MATCHED_SEND,
+};
+
 /* Shows that a caller receives at the address that it sends from, and when it last did. */
 struct cookie {
     uint64_t issued_ns;
@@ -19,6 +26,7 @@ struct greeting {
     uint8_t type;
     uint8_t version; /* the highest spoken in a hello; the one chosen in an answer */
     uint8_t refusal;
+    uint8_t features;
     uint64_t receiver_connection_id; /* 0 in a hello */
     uint64_t sender_connection_id;
     uint64_t wanted_endpoint_id; /* 0 for whoever listens there */
