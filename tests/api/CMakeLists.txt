@@ -2,7 +2,7 @@
 add_executable(api_echo_server echo_server.c)
 target_link_libraries(api_echo_server PRIVATE sleet_shared)
 
-add_library(api_support STATIC support.c)
+add_library(api_support STATIC support.c remote_support.c)
 target_include_directories(api_support PUBLIC ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(api_support PUBLIC PkgConfig::CMOCKA Threads::Threads)
 

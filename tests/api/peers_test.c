@@ -149,7 +149,7 @@ CASE(sleet_peer_query__before_and_after_connecting)
     assert_in_range(status.packet_bytes, 1200, 1472);
     assert_in_range(status.paths_working, 1, 9);
     assert_in_range(status.paths_in_use, 0, 9);
-    status.size--;
+    status.size = offsetof(struct sleet_peer_status, connected);
     assert_int_equal(sleet_peer_query(pair.client, pair.peer, &status), SLEET_ERROR_INVALID);
 }
 

@@ -9,13 +9,18 @@ static sleet_endpoint *endpoints[32];
 static void *buffers[1024];
 static size_t buffer_count;
 static size_t descriptors_at_start;
+static size_t mappings_at_start;
+static enum route route;
 
 int set_up(void **state)
 {
-    (void)state;
+    route = *(const enum route *)*state;
     for (size_t index = 0; sleet_option_describe(index); index++)
         unsetenv(sleet_option_describe(index)->variable);
     descriptors_at_start = count_descriptors();
+    mappings_at_start = count_shared_mappings();
+    if (route == BY_UDP)
+        setenv("SLEET_SHARED_MEMORY", "off", 1);
     return setenv("SLEET_INTERFACE", "lo", 1);
 }
 
@@ -27,7 +32,13 @@ int tear_down(void **state)
     while (buffer_count)
         free(buffers[--buffer_count]);
     assert_int_equal(count_descriptors(), descriptors_at_start);
+    assert_int_equal(count_shared_mappings(), mappings_at_start);
     return 0;
+}
+
+enum route test_route(void)
+{
+    return route;
 }
 
 int try_open(const char *settings, sleet_endpoint **endpoint, struct sleet_error *error)
@@ -73,6 +84,37 @@ struct pair open_pair(const char *settings)
     pair.server = open_endpoint(settings);
     pair.peer = add_by_name(pair.client, pair.server);
     return pair;
+}
+
+struct pair connect_pair(const char *settings)
+{
+    return connect_client(open_endpoint(settings), settings);
+}
+
+struct pair connect_client(sleet_endpoint *server, const char *settings)
+{
+    struct pair pair = {route == BY_SELF ? server : open_endpoint(settings), server, 0};
+    pair.peer = add_by_name(pair.client, server);
+    assert_ok(RECEIVE(server, .tag = UINT64_MAX));
+    assert_ok(SEND(pair.client, .peer = pair.peer, .tag = UINT64_MAX));
+    sleet_peer caller = expect_both(pair, SLEET_SEND, SLEET_RECEIVE).peer;
+    await_route(pair.client, pair.peer);
+    await_route(server, caller);
+    return pair;
+}
+
+void await_route(sleet_endpoint *endpoint, sleet_peer peer)
+{
+    for (uint64_t started_ms = now_ms();
+         peer_status(endpoint, peer).shares_memory != (route == BY_SHARED_MEMORY);)
+        keep_waiting(started_ms);
+}
+
+struct sleet_peer_status peer_status(sleet_endpoint *endpoint, sleet_peer peer)
+{
+    struct sleet_peer_status status = {.size = sizeof status};
+    assert_ok(sleet_peer_query(endpoint, peer, &status));
+    return status;
 }
 
 sleet_peer add_by_name(sleet_endpoint *endpoint, const sleet_endpoint *other)
@@ -154,6 +196,21 @@ struct sleet_completion expect(sleet_endpoint *endpoint, enum sleet_operation op
     return done;
 }
 
+struct sleet_completion expect_both(struct pair pair, enum sleet_operation at_client,
+                                    enum sleet_operation at_server)
+{
+    struct sleet_completion done[2];
+    assert_int_equal(sleet_wait(pair.client, &done[0], 1, DEADLINE_MS), 1);
+    assert_ok(done[0].status);
+    assert_int_equal(sleet_wait(pair.server, &done[1], 1, DEADLINE_MS), 1);
+    assert_ok(done[1].status);
+    bool swapped = pair.client == pair.server &&
+                   (done[0].operation == SLEET_RECEIVE || done[0].flags & SLEET_NOTICE);
+    assert_int_equal(done[swapped].operation, at_client);
+    assert_int_equal(done[!swapped].operation, at_server);
+    return done[!swapped];
+}
+
 void expect_nothing(sleet_endpoint *endpoint)
 {
     assert_int_equal(sleet_wait(endpoint, &(struct sleet_completion){0}, 1, 30), 0);
@@ -216,6 +273,17 @@ size_t count_descriptors(void)
     while (readdir(folder))
         count++;
     closedir(folder);
+    return count;
+}
+
+size_t count_shared_mappings(void)
+{
+    FILE *maps = fopen("/proc/self/maps", "re");
+    REQUIRE(maps);
+    size_t count = 0;
+    for (char rights[5]; fscanf(maps, "%*s %4s%*[^\n]", rights) == 1;)
+        count += rights[3] == 's';
+    fclose(maps);
     return count;
 }
 

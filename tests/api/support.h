@@ -11,7 +11,6 @@
 #include <cmocka.h>
 
 #define CASE(name) static void name(void **state __attribute__((unused)))
-#define API_TEST(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
 #define ARRAY_LENGTH(array) (sizeof(array) / sizeof((array)[0]))
 #define assert_ok(call) assert_int_equal(call, SLEET_OK)
 
@@ -33,10 +32,24 @@
 
 enum { DEADLINE_MS = 60000, KIBIBYTE = 1024, MEBIBYTE = 1024 * 1024 };
 
-/* Each test starts with SLEET_INTERFACE=lo and no other variable. Afterwards its endpoints are
- * closed and its buffers freed, and it fails if a descriptor is left open. */
+/* What lies between the two ends of a test's pairs. */
+enum route { BY_UDP, BY_SHARED_MEMORY, BY_SELF };
+
+/* Entries for a table of tests: over UDP, in shared memory, both, and with one endpoint as both
+ * ends of connect_pair() too. */
+#define TEST_BY(route, name, suffix) \
+    ((struct CMUnitTest){#name suffix, name, set_up, tear_down, &(enum route){route}})
+#define API_TEST(name) TEST_BY(BY_UDP, name, "")
+#define SHARED_TEST(name) TEST_BY(BY_SHARED_MEMORY, name, " (shared memory)")
+#define BOTH_DRIVERS(name) API_TEST(name), SHARED_TEST(name)
+#define EVERY_ROUTE(name) BOTH_DRIVERS(name), TEST_BY(BY_SELF, name, " (self)")
+
+/* Each test starts with SLEET_INTERFACE=lo, with SLEET_SHARED_MEMORY=off if it is over UDP, and no
+ * other variable. Afterwards its endpoints are closed and its buffers freed, and it fails if a
+ * descriptor or a shared mapping is left. */
 int set_up(void **state);
 int tear_down(void **state);
+enum route test_route(void);
 
 /* `settings` is "NAME=VALUE NAME=VALUE". */
 int try_open(const char *settings, sleet_endpoint **endpoint, struct sleet_error *error);
@@ -50,6 +63,16 @@ struct pair {
 };
 
 struct pair open_pair(const char *settings);
+
+/* The same, but connected by the test's route. It has carried one message. */
+struct pair connect_pair(const char *settings);
+
+/* Another client of that server, connected likewise. */
+struct pair connect_client(sleet_endpoint *server, const char *settings);
+
+/* Waits until the peer's traffic goes by the test's route. */
+void await_route(sleet_endpoint *endpoint, sleet_peer peer);
+struct sleet_peer_status peer_status(sleet_endpoint *endpoint, sleet_peer peer);
 sleet_peer add_by_name(sleet_endpoint *endpoint, const sleet_endpoint *other);
 sleet_peer add_by_address(sleet_endpoint *endpoint, const char *address);
 
@@ -69,6 +92,11 @@ uint8_t *new_pattern(size_t length, uint64_t seed);
 /* Waits for the next completion, which must be of this kind. */
 struct sleet_completion expect(sleet_endpoint *endpoint, enum sleet_operation operation,
                                int status);
+
+/* Waits for one of each kind, in either order, at the same endpoint or not. Returns the server's.
+ */
+struct sleet_completion expect_both(struct pair pair, enum sleet_operation at_client,
+                                    enum sleet_operation at_server);
 void expect_nothing(sleet_endpoint *endpoint);
 
 /* Sends one message and checks both ends. Returns the server's handle for the client. */
@@ -80,6 +108,7 @@ void assert_contains(const char *text, const char *part);
 void assert_explained(sleet_endpoint *endpoint, struct sleet_completion failure, const char *peer,
                       const char *cause);
 size_t count_descriptors(void);
+size_t count_shared_mappings(void);
 uint64_t now_ms(void);
 void sleep_ms(unsigned duration_ms);
 
