@@ -37,8 +37,8 @@ enum route { BY_UDP, BY_SHARED_MEMORY, BY_SELF };
 
 /* Entries for a table of tests: over UDP, in shared memory, both, and with one endpoint as both
  * ends of connect_pair() too. */
-#define TEST_BY(route, name, suffix) \
-    ((struct CMUnitTest){#name suffix, name, set_up, tear_down, &(enum route){route}})
+#define TEST_BY(way, name, suffix) \
+    ((struct CMUnitTest){#name suffix, name, set_up, tear_down, &(enum route){way}})
 #define API_TEST(name) TEST_BY(BY_UDP, name, "")
 #define SHARED_TEST(name) TEST_BY(BY_SHARED_MEMORY, name, " (shared memory)")
 #define BOTH_DRIVERS(name) API_TEST(name), SHARED_TEST(name)
