@@ -43,6 +43,8 @@ struct connection *connection_create(struct transport *transport, struct contact
     contact->connection = connection;
     connection->local_id = draw_unused_id(transport);
     list_init(&connection->ready_link);
+    connection->member.share = &transport->shares.keyless;
+    connection->member.traffic_class = (uint8_t)transport->config->traffic_class;
     for (size_t priority = 0; priority < PRIORITY_COUNT; priority++)
         list_init(&connection->sender.queues[priority]);
     connection->sender.express_number = NEVER;

@@ -116,6 +116,7 @@ struct connection {
     uint64_t remote_id;
     struct timer timer;
     struct list ready_link;
+    struct member member;
     struct repeat repeat;
     struct cookie cookie;
     struct sender sender;
@@ -141,7 +142,8 @@ static inline uint64_t connection_jitter_ns(const struct connection *connection)
 static inline void connection_wake(struct connection *connection)
 {
     if (!list_is_linked(&connection->ready_link))
-        list_append(&connection->transport->ready, &connection->ready_link);
+        list_append(&connection->transport->shares.ready[connection->member.traffic_class],
+                    &connection->ready_link);
 }
 
 static inline struct sent_packet *flight_at(const struct flight *flight, uint64_t number)
@@ -159,6 +161,9 @@ static inline bool flight_holds(const struct flight *flight, uint64_t number)
 
 /* Room for an answer to `arrival`, or NULL when too many are waiting. */
 struct reply *transport_queue_reply(struct transport *transport, const struct arrival *arrival);
+
+/* Whether it is ready to send, and no other connection is. */
+bool transport_has_only_ready(const struct connection *connection);
 
 /* ---- secret.c ---- */
 

@@ -18,6 +18,7 @@ struct burst {
     size_t packet_bytes;
     struct address destination;
     uint8_t socket;
+    uint8_t traffic_class;
 };
 
 /* The same, as it came in. */

@@ -163,6 +163,7 @@ static bool establish(struct connection *connection, const struct greeting *gree
     connection->remote_id = remote_id;
     connection->local_id = connection_id_join(connection->local_id, remote_id);
     connection->state = CONNECTION_OPEN;
+    share_join(connection, NULL, CLASS_DEFAULT);
     connection->repeat = (struct repeat){0};
     connection->recovery.silence_ns = 0;
     connection->receiver.heard_ns = transport->now_ns;

@@ -26,8 +26,7 @@ bool transport_awaits_reply(const struct transport *transport)
     const struct connection *connection = transport->postponed.connection;
     return connection && connection->receiver.holds_ack_for_reply &&
            !connection->sender.unsent_bytes && !transport->reply_count &&
-           transport->ready.next == &connection->ready_link &&
-           transport->ready.previous == &connection->ready_link;
+           transport_has_only_ready(connection);
 }
 
 void transport_catch_up(struct transport *transport)

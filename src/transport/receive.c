@@ -37,6 +37,7 @@ static enum verdict receive_piece(struct connection *connection, const struct pi
             break;
         /* A close has told the peer what arrived, and that must stay true. */
         if (connection->state == CONNECTION_CLOSING ||
+            (transport->shares.metering && share_refuses(connection)) ||
             (seen->count >= MAX_SEQUENCE_RANGES && gap.start > mark) ||
             !range_set_reserve(seen, transport->pool))
             return VERDICT_NO_ROOM;
@@ -96,6 +97,8 @@ static enum verdict receive_frame(struct connection *connection, struct reader *
         findings->closes = true;
         findings->close_mark =
             expand_number(read_u48(frames), 48, connection->sender.next_sequence);
+    } else if (type == FRAME_PACE) {
+        connection->member.told_pace = (float)pace_frame_read(frames) / SECOND;
     } else if (type >= FRAME_FIRST_SKIPPABLE) {
         read_span(frames, read_u16(frames));
     } else {

@@ -12,7 +12,7 @@ void transport_init(struct transport *transport)
     transport->connections_by_local_id = empty;
     transport->connections_by_remote_id = empty;
     transport->receive_room_share = 1;
-    list_init(&transport->ready);
+    shares_init(&transport->shares);
     list_init(&transport->backlogged);
 }
 
@@ -38,14 +38,38 @@ static void take_reply(struct transport *transport, struct burst *burst)
     burst->packet_bytes = reply->length;
     burst->destination = reply->destination;
     burst->socket = reply->socket;
+    burst->traffic_class = (uint8_t)transport->config->traffic_class;
 }
 
-/* Connections take turns, a burst each. */
+bool transport_has_only_ready(const struct connection *connection)
+{
+    const struct list *link = &connection->ready_link;
+    const struct list *ready = connection->transport->shares.ready;
+    for (const struct list *head = ready; head < ready + CLASS_COUNT; head++)
+        if (!list_is_empty(head) && (head->next != link || head->previous != link))
+            return false;
+    return list_is_linked(link);
+}
+
+/* By class, except that each lower one leads in a few bursts of sixteen, so that none starves. */
+static struct list *next_ready(struct shares *shares)
+{
+    static const uint8_t ORDER[CLASS_COUNT] = {CLASS_LATENCY, CLASS_DEFAULT, CLASS_BULK};
+    static const uint8_t LEADERS[16] = {[3] = 1, [7] = 1, [11] = 1, [15] = 2};
+    struct list *link = list_pop(&shares->ready[ORDER[LEADERS[shares->turn % 16]]]);
+    for (size_t rank = 0; !link && rank < CLASS_COUNT; rank++)
+        link = list_pop(&shares->ready[ORDER[rank]]);
+    return link;
+}
+
+/* The connections of a class take turns, a burst each. */
 static bool take_from_connection(struct transport *transport, struct burst *burst)
 {
-    for (struct list *link; (link = list_pop(&transport->ready));) {
+    for (struct list *link; (link = next_ready(&transport->shares));) {
         struct connection *connection = CONTAINER_OF(link, struct connection, ready_link);
         if (send_produce(connection, burst)) {
+            burst->traffic_class = connection->member.traffic_class;
+            transport->shares.turn++;
             /* Catching up will wake it, and until then a reply should not wait for a second look.
              */
             if (transport->postponed.connection != connection)

@@ -10,6 +10,7 @@
 #include "base/map.h"
 #include "base/timer_heap.h"
 #include "transport/datagram.h"
+#include "transport/share.h"
 #include "wire/greeting.h"
 
 /* Another endpoint as we know it, between connections too. The layer above owns the memory. */
@@ -97,7 +98,7 @@ struct transport {
     struct map connections_by_local_id;
     struct map connections_by_remote_id;
     struct timer_heap timers;
-    struct list ready; /* connections that may have something to send */
+    struct shares shares;
 
     struct postponed_ack postponed;
     struct shortcut_set *shortcuts; /* the driver's; NULL if it has no shared memory */
@@ -133,7 +134,7 @@ MUST_CHECK bool transport_produce(struct transport *transport, struct burst *bur
 
 static inline bool transport_has_output(const struct transport *transport)
 {
-    return transport->reply_count || !list_is_empty(&transport->ready);
+    return transport->reply_count || shares_has_ready(&transport->shares);
 }
 
 static inline uint64_t transport_deadline_ns(const struct transport *transport)

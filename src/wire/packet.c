@@ -57,3 +57,21 @@ struct ack_range ack_range_read(struct reader *reader)
     range.count = read_u16(reader);
     return range;
 }
+
+enum { PACE_BYTES = 6 };
+
+void pace_frame_write(struct writer *writer, uint64_t bytes_per_second)
+{
+    write_u8(writer, FRAME_PACE);
+    write_u16(writer, PACE_BYTES);
+    write_u48(writer, bytes_per_second);
+}
+
+/* A longer frame has later fields, and a shorter one sets no pace. */
+uint64_t pace_frame_read(struct reader *reader)
+{
+    size_t length = read_u16(reader);
+    uint64_t bytes_per_second = length >= PACE_BYTES ? read_u48(reader) : 0;
+    read_span(reader, length >= PACE_BYTES ? length - PACE_BYTES : length);
+    return bytes_per_second;
+}

@@ -52,6 +52,7 @@ enum frame_type {
     FRAME_PROBE = 0x04,
     FRAME_CLOSE = 0x05,
     FRAME_FIRST_SKIPPABLE = 0x80, /* these carry their length, and may be unknown */
+    FRAME_PACE = 0x80,
 };
 
 enum {
@@ -65,6 +66,8 @@ enum {
     ACK_RANGE_BYTES = 6,
     MAX_ACK_SAMPLES = 8,
     MAX_ACK_RANGES = 176,
+
+    PACE_FRAME_BYTES = 9,
 };
 
 /* Some bytes of one message, with the header that tells the layer above where they go. */
@@ -176,3 +179,7 @@ void ack_frame_write(struct writer *writer, const struct ack_frame *ack);
 MUST_CHECK bool ack_frame_read(struct reader *reader, struct ack_frame *ack);
 void ack_range_write(struct writer *writer, struct ack_range range);
 struct ack_range ack_range_read(struct reader *reader);
+
+/* The most that the frame's receiver may send, in bytes a second below 2^48; 0 for any rate. */
+void pace_frame_write(struct writer *writer, uint64_t bytes_per_second);
+uint64_t pace_frame_read(struct reader *reader);
