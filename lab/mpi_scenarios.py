@@ -10,15 +10,19 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from fabric_tools import Fabric
+from perf_tools import Keys
 from verdict import judge, miss
 
 PATIENCE_S = 20
 
 OB1 = "--mca pml ob1 --mca btl tcp,self --mca btl_tcp_if_include eth0"
 OFI = "--mca pml cm --mca mtl ofi --mca btl self --mca mtl_ofi_provider_include"
+SLEET = f"{OFI} sleet -x FI_PROVIDER_PATH"
 # name: (mpirun's arguments, the kernel's TCP congestion control and minimum RTO)
 TRANSPORTS = {
-    "sleet": (f"{OFI} sleet -x FI_PROVIDER_PATH", "cubic 200ms"),
+    "sleet": (SLEET, "cubic 200ms"),
+    "sleet-encrypted": (f"{SLEET} -x SLEET_KEY_FILE={{key_file}}", "cubic 200ms"),
+    "vader": ("--mca pml ob1 --mca btl vader,self", "cubic 200ms"),
     "tcp": (OB1, "cubic 200ms"),
     "tcp-tuned": (OB1, "cubic 5ms"),
     "tcp-bbr": (OB1, "bbr 5ms"),
@@ -38,11 +42,13 @@ class Scenario:
     peers: str
     target: float | None  # Sleet / best peer: at most this for a time, at least this for a rate
     ranks: int = 2
+    ranks_per_host: int = 1
     fault: str = ""
     # The fault strikes Sleet alone, in mid-run. A TCP flow meets it or not by the luck of its
     # hash, so the peer runs on the healthy fabric and stands for what one spine carries.
     strikes: bool = False
     setting: str = ""  # one of Sleet's variables, as NAME=VALUE
+    subject: str = "sleet"  # the transport that is judged
 
 
 BULK = "stream 1048576 2"
@@ -73,6 +79,11 @@ SCENARIOS = {
                        "tcp-tuned tcp-bbr", 0.6, ranks=17),
     "collisions": Scenario(RACKS, "pairs 65536 3", "slowest_mbit_per_s", "tcp-tuned", 1.7, ranks=8),
     "allreduce": Scenario(RACKS, "allreduce 1048576 3", "p50_us", "tcp-tuned", 0.6, ranks=8),
+    "host-latency": Scenario("pair", "pingpong 8 0.5", "p50_us", "vader", 2, ranks_per_host=2),
+    "host-bandwidth": Scenario("pair", "stream 1048576 1", "mbit_per_s", "vader", 0.8,
+                               ranks_per_host=2),
+    "encrypted-multipath": Scenario("clos", FLOW, "mbit_per_s", "tcp", 3.3,
+                                    subject="sleet-encrypted"),
 }
 
 
@@ -91,7 +102,7 @@ def await_start(job: subprocess.Popen[bytes]) -> bytes:
 class MpiComparison:
     fabric: Fabric
     program: Path
-    subject: str
+    keys: Keys
     rounds: int
 
     def launch(self, scenario: Scenario, transport: str) -> subprocess.Popen[bytes]:
@@ -102,7 +113,10 @@ class MpiComparison:
             self.fabric.run(scenario.fault)
         variables = [name for name in os.environ if name.startswith(("SLEET_", "LD_PRELOAD"))]
         passed_on = " ".join(f"-x {name}" for name in variables + scenario.setting.split())
-        mpirun = self.fabric.command(f"mpirun {scenario.ranks} {arguments} {passed_on}")
+        if "{key_file}" in arguments:
+            arguments = arguments.format(key_file=self.keys.file("job"))
+        layout = f"{scenario.ranks // scenario.ranks_per_host}x{scenario.ranks_per_host}"
+        mpirun = self.fabric.command(f"mpirun {layout} {arguments} {passed_on}")
         return subprocess.Popen([*mpirun, str(self.program), *scenario.work.split()],
                                 stdin=subprocess.DEVNULL, stdout=subprocess.PIPE,
                                 stderr=subprocess.STDOUT)
@@ -129,9 +143,9 @@ class MpiComparison:
         own: list[float] = []
         theirs: dict[str, list[float]] = {peer: [] for peer in scenario.peers.split()}
         for _ in range(self.rounds):
-            figure = self.measure(scenario, self.subject, struck=scenario.strikes)
+            figure = self.measure(scenario, scenario.subject, struck=scenario.strikes)
             if figure is None:
-                return miss(name, f"the job over {self.subject} failed")
+                return miss(name, f"the job over {scenario.subject} failed")
             own.append(figure)
             for peer, runs in theirs.items():
                 if (figure := self.measure(scenario, peer, struck=False)) is not None:
@@ -142,6 +156,6 @@ class MpiComparison:
         is_time = scenario.figure.endswith("_us")
         best = min(medians.values()) if is_time else max(medians.values())
         listed = ", ".join(f"{transport} {value:.10g}" for transport, value
-                           in [(self.subject, statistics.median(own)), *medians.items()])
+                           in [(scenario.subject, statistics.median(own)), *medians.items()])
         return judge(name, statistics.median(own) / best, "x", "<=" if is_time else ">=",
                      scenario.target, f"{scenario.figure}: {listed}")

@@ -63,7 +63,7 @@ static void print_samples(void)
     if (sample_count == 0)
         fail("too short a run to time a second round");
     qsort(samples, sample_count, sizeof *samples, ascending);
-    printf("n %zu p50_us %.1f p95_us %.1f p99_us %.1f max_us %.1f\n", sample_count,
+    printf("n %zu p50_us %.2f p95_us %.2f p99_us %.2f max_us %.2f\n", sample_count,
            samples[sample_count / 2], samples[sample_count * 95 / 100],
            samples[sample_count * 99 / 100], samples[sample_count - 1]);
 }

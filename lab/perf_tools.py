@@ -6,6 +6,8 @@ import subprocess
 import threading
 import time
 from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 PATIENCE_S = 30
@@ -16,6 +18,30 @@ Record = dict[str, Any]
 def cpu_seconds(pid: int) -> float:
     """The time that all of a process's threads have spent on a core."""
     return time.clock_gettime(~pid << 3 | 2)  # what clock_getcpuclockid() gives on Linux
+
+
+@dataclass(frozen=True)
+class Keys:
+    """A folder of tenants' keys, which `sleet keygen` makes as they are asked for."""
+
+    sleet: Sequence[str]
+    folder: Path
+
+    def file(self, tenant: str) -> Path:
+        path = self.folder / f"{tenant}.key"
+        if not path.exists():
+            subprocess.run([*self.sleet, "keygen", path], check=True, stdout=subprocess.DEVNULL)
+        return path
+
+    def flag(self, tenant: str) -> str:
+        return f"--key-file={self.file(tenant)}"
+
+    def tenants_flag(self, **settings: str) -> str:
+        """Writes the server's file of tenants, each with its key and any further lines."""
+        path = self.folder / "tenants.ini"
+        path.write_text("".join(f"[{tenant}]\nkey-file = {self.file(tenant).name}\n{lines}\n"
+                                for tenant, lines in settings.items()))
+        return f"--tenants={path}"
 
 
 class Perf:

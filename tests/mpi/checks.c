@@ -1,4 +1,4 @@
-/* usage: mpi_checks CHECK|all */
+/* usage: mpi_checks CHECK|GROUP... */
 #include "checks.h"
 
 #include <stdint.h>
@@ -7,34 +7,52 @@
 #include <string.h>
 
 /* clang-format off */
-#define CHECK(name) {#name, check_##name}
+#define CHECK(group, name) {#group, #name, check_##name}
 
-static const struct {
+static const struct check {
+    const char *group;
     const char *name;
     void (*run)(void);
 } checks[] = {
-    CHECK(order),
-    CHECK(any_source),
-    CHECK(probe),
-    CHECK(matched_probe),
-    CHECK(cancel),
-    CHECK(truncation),
-    CHECK(synchronous_send),
-    CHECK(self_send),
-    CHECK(communicators),
-    CHECK(large_unexpected),
-    CHECK(computing_sender),
-    CHECK(fork),
-    CHECK(collectives),
+    CHECK(messages, order),
+    CHECK(messages, any_source),
+    CHECK(messages, probe),
+    CHECK(messages, matched_probe),
+    CHECK(messages, cancel),
+    CHECK(messages, truncation),
+    CHECK(messages, synchronous_send),
+    CHECK(messages, self_send),
+    CHECK(messages, communicators),
+    CHECK(messages, large_unexpected),
+    CHECK(messages, computing_sender),
+    CHECK(messages, fork),
+    CHECK(messages, collectives),
+    CHECK(windows, fence),
+    CHECK(windows, post_and_start),
+    CHECK(windows, exclusive_lock),
+    CHECK(windows, flush),
+    CHECK(windows, strided_requests),
+    CHECK(windows, dynamic_window),
+    CHECK(windows, computing_target),
+    CHECK(windows, accumulate),
+    CHECK(windows, fetch_and_op),
+    CHECK(windows, compare_and_swap),
+    CHECK(threads, threaded_messages),
+    CHECK(threads, threaded_window),
 };
 /* clang-format on */
+
+enum { CHECKS = sizeof checks / sizeof checks[0] };
 
 int rank;
 int ranks;
 int partner;
 bool is_sender;
+int check_round;
+atomic_size_t one_sided_bytes;
+atomic_size_t one_sided_operations;
 
-static size_t verified_bytes;
+static atomic_size_t verified_bytes;
 
 void give_up(const char *file, int line, const char *condition)
 {
@@ -69,10 +87,15 @@ unsigned char *new_message(size_t bytes, int seed)
     return message;
 }
 
-void verify(const unsigned char *message, size_t bytes, int seed)
+void require_contents(const unsigned char *message, size_t bytes, int seed)
 {
     for (size_t i = 0; i < bytes; i++)
         REQUIRE(message[i] == byte_at(i, seed));
+}
+
+void verify(const unsigned char *message, size_t bytes, int seed)
+{
+    require_contents(message, bytes, seed);
     verified_bytes += bytes;
 }
 
@@ -103,32 +126,50 @@ void receive_message(int from, int tag, int bytes)
 /* Runs the check twice, so that every rank both sends and receives. */
 static void run_both_ways(void (*run)(void))
 {
-    for (int round = 0; round < 2; round++) {
-        is_sender = rank % 2 == round;
+    for (check_round = 0; check_round < 2; check_round++) {
+        is_sender = rank % 2 == check_round;
         run();
         MPI_Barrier(MPI_COMM_WORLD);
     }
 }
 
+/* Returns whether `word` names any check. */
+static bool choose(const char *word, bool chosen[CHECKS])
+{
+    bool found = false;
+    for (size_t i = 0; i < CHECKS; i++)
+        if (strcmp(word, checks[i].group) == 0 || strcmp(word, checks[i].name) == 0)
+            found = chosen[i] = true;
+    return found;
+}
+
 int main(int argc, char **argv)
 {
-    MPI_Init(&argc, &argv);
+    bool chosen[CHECKS] = {false}, understood = argc > 1;
+    for (int i = 1; i < argc; i++)
+        understood &= choose(argv[i], chosen);
+    int wanted_level = MPI_THREAD_SINGLE, level;
+    for (size_t i = 0; i < CHECKS; i++)
+        if (chosen[i] && strcmp(checks[i].group, "threads") == 0)
+            wanted_level = MPI_THREAD_MULTIPLE;
+
+    MPI_Init_thread(&argc, &argv, wanted_level, &level);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &ranks);
-    REQUIRE(argc == 2 && ranks % 2 == 0);
+    REQUIRE(understood && level >= wanted_level && ranks % 2 == 0);
     partner = rank ^ 1;
 
-    int checks_run = 0;
-    for (size_t i = 0; i < sizeof checks / sizeof checks[0]; i++) {
-        if (strcmp(argv[1], "all") != 0 && strcmp(argv[1], checks[i].name) != 0)
+    for (size_t i = 0; i < CHECKS; i++) {
+        if (!chosen[i])
             continue;
+        double start = MPI_Wtime();
         run_both_ways(checks[i].run);
-        printf("passed %s\n", checks[i].name);
+        printf("passed %s in %.2f s\n", checks[i].name, MPI_Wtime() - start);
         fflush(stdout);
-        checks_run++;
     }
-    REQUIRE(checks_run > 0);
-    printf("verified_bytes %zu\n", verified_bytes);
+    printf("verified_bytes %zu\none_sided_bytes %zu\none_sided_operations %zu\n",
+           atomic_load(&verified_bytes), atomic_load(&one_sided_bytes),
+           atomic_load(&one_sided_operations));
     MPI_Finalize();
     return 0;
 }

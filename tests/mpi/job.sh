@@ -1,14 +1,22 @@
 #!/bin/bash
 # For the scripts beside it to source: runs a job of four ranks over Sleet in a scratch folder, and
-# keeps each rank's output and Sleet's counters.
+# keeps each rank's output and Sleet's counters. MPIRUN names the launcher, of Open MPI 4 or 5 or of
+# MPICH.
 
 ranks=4
-job_limit_s=200
-fabric=$(readlink -f "$(dirname "${BASH_SOURCE[0]}")/../../lab/fabric")
+job_limit_s=${JOB_LIMIT_S:-200}
+here=$(readlink -f "$(dirname "${BASH_SOURCE[0]}")")
+fabric=$here/../../lab/fabric
 scratch=$(mktemp -d)
 launcher=()
 lab_is_up=false
-export FABRIC=mpi$$
+export FABRIC=mpi$$ MPIRUN=${MPIRUN:-mpirun}
+
+# Open MPI itself leaks, so a sanitized build looks for every fault but that one.
+variables=(FI_PROVIDER=sleet FI_LOG_LEVEL=info FI_LOG_PROV=sleet ASAN_OPTIONS=detect_leaks=0
+  OPENBLAS_NUM_THREADS=1
+  OMPI_MCA_pml=cm OMPI_MCA_mtl=ofi OMPI_MCA_mtl_ofi_provider_include=sleet OMPI_MCA_btl=self
+  MPIR_CVAR_CH4_NETMOD=ofi MPIR_CVAR_NOLOCAL=1)
 
 finish() {
   if $lab_is_up; then "$fabric" down; fi
@@ -17,37 +25,45 @@ finish() {
 trap finish EXIT
 
 fail() {
-  tail -n 25 "$scratch"/mpirun.log "$scratch"/output/*/rank.*/std{out,err} >&2 || true
+  for file in "$scratch"/mpirun.log "$scratch"/rank.*; do
+    echo "== ${file##*/}"
+    grep -sv '^libfabric:.*<info>' "$file" | tail -n 25 || true
+  done >&2
   echo "$*" >&2
   exit 1
 }
 
 use_loopback() {
-  export SLEET_INTERFACE=lo
-  launcher=(mpirun --allow-run-as-root --oversubscribe -np "$ranks" --bind-to none
-    --mca oob_tcp_if_include lo --mca mpi_yield_when_idle 1)
+  variables+=(SLEET_INTERFACE=lo)
+  launcher=("$MPIRUN" -np "$ranks")
+  if [[ $("$MPIRUN" --version) == HYDRA* ]]; then
+    launcher+=(-iface lo)
+  else
+    launcher+=(--allow-run-as-root --oversubscribe --bind-to none --mca oob_tcp_if_include lo
+      --mca mpi_yield_when_idle 1)
+  fi
 }
 
-# A host for each rank, four spines, and 1% loss. The hosts have no route out, so Sleet is left to
-# choose its interface.
-use_lossy_lab() {
+# Four spines, and 1% loss. The hosts have no route out, so Sleet is left to choose its interface.
+use_lossy_lab() { # HOSTS
   "$fabric" usable || { echo "skipped: network namespaces cannot be made here"; exit 77; }
   unset SLEET_INTERFACE
   lab_is_up=true
-  "$fabric" up clos hosts="$ranks"
+  "$fabric" up clos hosts="$1"
   "$fabric" loss 1
-  launcher=("$fabric" mpirun "$ranks")
+  launcher=("$fabric" mpirun "$1x$((ranks / $1))")
+}
+
+# Open MPI carries windows on a transport of their own, which takes a second to close.
+use_remote_memory() {
+  variables+=("OMPI_MCA_btl=self,ofi" OMPI_MCA_osc=rdma OMPI_MCA_osc_rdma_btls=ofi)
 }
 
 run_job() { # PROVIDER_FOLDER PROGRAM ARGUMENT...
   local provider=$1; shift
-  # Open MPI itself leaks, so a sanitized build looks for every fault but that one.
-  timeout --kill-after 5 "$job_limit_s" "${launcher[@]}" \
-    --mca pml cm --mca mtl ofi --mca btl self --mca mtl_ofi_provider_include sleet \
-    -x FI_PROVIDER_PATH="$provider" -x FI_PROVIDER=sleet -x FI_LOG_LEVEL=info -x FI_LOG_PROV=sleet \
-    -x ASAN_OPTIONS=detect_leaks=0 -x OPENBLAS_NUM_THREADS=1 \
-    --wdir "$scratch" --output-filename "$scratch/output:nocopy" \
-    "$@" </dev/null >"$scratch/mpirun.log" 2>&1 || fail "the job failed"
+  timeout --kill-after 5 "$job_limit_s" "${launcher[@]}" "$here/as-rank" "$scratch" \
+    "FI_PROVIDER_PATH=$provider" "${variables[@]}" "$@" </dev/null >"$scratch/mpirun.log" 2>&1 ||
+    fail "the job failed"
 }
 
 sum_after() { # WORDS FILE...
@@ -56,7 +72,14 @@ sum_after() { # WORDS FILE...
 
 counter() { # NAME RANK, where the rank may be * for the sum of all
   # shellcheck disable=SC2086
-  sum_after " counter $1" "$scratch"/output/*/rank.$2/stderr
+  sum_after " counter $1" "$scratch"/rank.$2.log
+}
+
+require_counter() { # NAME RANK LEAST
+  local count
+  count=$(counter "$1" "$2")
+  (($3 > 0 && count >= $3)) || fail "rank $2 has $count $1, and should have $3 or more"
+  echo "rank $2 has $count $1, for at least $3"
 }
 
 require_repaired_loss() {

@@ -50,26 +50,39 @@ void check_large_unexpected(void)
     free(message);
 }
 
+void signal_partner(void)
+{
+    char path[32];
+    snprintf(path, sizeof path, "signal-%d", partner);
+    REQUIRE(close(open(path, O_CREAT | O_WRONLY | O_CLOEXEC, 0600)) == 0);
+}
+
+void await_partner(void)
+{
+    enum { NAP_US = 200, PATIENCE_NAPS = 100000 };
+    char path[32];
+    snprintf(path, sizeof path, "signal-%d", rank);
+    for (int naps = 0; unlink(path) != 0; naps++) {
+        REQUIRE(naps < PATIENCE_NAPS);
+        usleep(NAP_US);
+    }
+}
+
 /* The sender calls no MPI function until a file tells it that its messages have arrived. So the
  * handshake, the second message and every resend have to happen without it. Strictly, MPI lets
  * MPI_Send() block instead; once it returns, though, the message must get there. */
 void check_computing_sender(void)
 {
-    enum { ROUNDS = 200, NAP_US = 200, PATIENCE_NAPS = 100000 };
-    char path[32];
-    snprintf(path, sizeof path, "arrived-%d", is_sender ? partner : rank);
+    enum { ROUNDS = 200 };
     for (int round = 0; round < ROUNDS; round++) {
         if (is_sender) {
             send_message(partner, round, SMALL_BYTES);
             send_message(partner, round, 4000);
-            for (int naps = 0; unlink(path) != 0; naps++) {
-                REQUIRE(naps < PATIENCE_NAPS);
-                usleep(NAP_US);
-            }
+            await_partner();
         } else {
             receive_message(partner, round, SMALL_BYTES);
             receive_message(partner, round, 4000);
-            REQUIRE(close(open(path, O_CREAT | O_WRONLY | O_CLOEXEC, 0600)) == 0);
+            signal_partner();
         }
     }
 }
