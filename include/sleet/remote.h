@@ -84,7 +84,8 @@ int sleet_post_write(sleet_endpoint *endpoint, const struct sleet_write_request 
 int sleet_post_read(sleet_endpoint *endpoint, const struct sleet_read_request *request);
 
 /* Completes after every earlier send, write, read and atomic to this peer, and holds up no later
- * one. It fails with the first of those that fail after this call. It sends nothing. */
+ * one. It fails if one has failed since the flush before, with that one's status. It sends nothing.
+ */
 int sleet_flush(sleet_endpoint *endpoint, sleet_peer peer, void *context);
 
 /* ---- Atomics ---- */

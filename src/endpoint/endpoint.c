@@ -2,6 +2,7 @@
 #include "endpoint/endpoint.h"
 
 #include "base/error.h"
+#include "endpoint/sized.h"
 #include "io/clock.h"
 
 #include <errno.h>
@@ -32,6 +33,11 @@ int endpoint_enter(sleet_endpoint *endpoint)
     pthread_mutex_lock(&endpoint->lock);
     engine_set_time(&endpoint->engine, monotonic_ns());
     return SLEET_OK;
+}
+
+int endpoint_enter_with(sleet_endpoint *endpoint, const void *request, size_t known_size)
+{
+    return sized_is_readable(request, known_size) ? endpoint_enter(endpoint) : SLEET_ERROR_INVALID;
 }
 
 void endpoint_leave(sleet_endpoint *endpoint)

@@ -91,6 +91,10 @@ struct sleet_endpoint {
 /* Takes the lock and tells the engine the time. Fails in a forked child. */
 MUST_CHECK int endpoint_enter(sleet_endpoint *endpoint);
 
+/* The same, if the sized struct `request` can be read as one of `known_size`. */
+MUST_CHECK int endpoint_enter_with(sleet_endpoint *endpoint, const void *request,
+                                   size_t known_size);
+
 /* Wakes whoever must know of what has changed, and drops the lock. */
 void endpoint_leave(sleet_endpoint *endpoint);
 
@@ -138,3 +142,7 @@ uint64_t crowding_nap_ns(sleet_endpoint *endpoint, bool had_completions);
 
 /* The helper found sends that were waiting for a poll that did not come. */
 void packing_note_stranded(sleet_endpoint *endpoint);
+
+/* Ends a call that posted an outgoing operation, which goes now or waits for company. Returns
+ * `status`; `run` is read only if that is SLEET_OK. */
+int packing_leave(sleet_endpoint *endpoint, int status, uint32_t flags, const struct send_run *run);

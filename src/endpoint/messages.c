@@ -40,15 +40,9 @@ static void attend_if_neglected(sleet_endpoint *endpoint)
         progress_attend(endpoint);
 }
 
-int sleet_post_send(sleet_endpoint *endpoint, const struct sleet_send_request *request)
+int packing_leave(sleet_endpoint *endpoint, int status, uint32_t flags, const struct send_run *run)
 {
-    int status = sized_is_readable(request, sizeof *request) ? endpoint_enter(endpoint)
-                                                             : SLEET_ERROR_INVALID;
-    if (status != SLEET_OK)
-        return status;
-    struct send_run run;
-    status = engine_post_send(&endpoint->engine, request, &run);
-    if (status == SLEET_OK && should_hold(endpoint, request->flags, &run)) {
+    if (status == SLEET_OK && should_hold(endpoint, flags, run)) {
         endpoint->packing.holding = true;
     } else {
         progress_flush(endpoint);
@@ -59,10 +53,28 @@ int sleet_post_send(sleet_endpoint *endpoint, const struct sleet_send_request *r
     return status;
 }
 
+int sleet_post_send(sleet_endpoint *endpoint, const struct sleet_send_request *request)
+{
+    int status = endpoint_enter_with(endpoint, request, sizeof *request);
+    if (status != SLEET_OK)
+        return status;
+    struct send_run run;
+    status = engine_post_send(&endpoint->engine, request, &run);
+    return packing_leave(endpoint, status, request->flags, &run);
+}
+
+static const struct sleet_receive_request *
+complete_request(const struct sleet_receive_request *request, struct sleet_receive_request *spare)
+{
+    return sized_complete(request, offsetof(struct sleet_receive_request, least_room), spare,
+                          sizeof *spare);
+}
+
 int sleet_post_receive(sleet_endpoint *endpoint, const struct sleet_receive_request *request)
 {
-    int status = sized_is_readable(request, sizeof *request) ? endpoint_enter(endpoint)
-                                                             : SLEET_ERROR_INVALID;
+    struct sleet_receive_request spare;
+    request = complete_request(request, &spare);
+    int status = request ? endpoint_enter(endpoint) : SLEET_ERROR_INVALID;
     if (status != SLEET_OK)
         return status;
     bool had_output = transport_has_output(&endpoint->engine.transport);
@@ -101,8 +113,9 @@ int sleet_receive(sleet_endpoint *endpoint, sleet_peer peer, void *buffer, size_
 int sleet_peek(sleet_endpoint *endpoint, const struct sleet_receive_request *request,
                struct sleet_completion *found)
 {
-    int status = found && sized_is_readable(request, sizeof *request) ? endpoint_enter(endpoint)
-                                                                      : SLEET_ERROR_INVALID;
+    struct sleet_receive_request spare;
+    request = complete_request(request, &spare);
+    int status = found && request ? endpoint_enter(endpoint) : SLEET_ERROR_INVALID;
     if (status != SLEET_OK)
         return status;
     progress_attend(endpoint);

@@ -142,13 +142,15 @@ int sleet_peer_remove(sleet_endpoint *endpoint, sleet_peer peer)
 
 int sleet_peer_query(sleet_endpoint *endpoint, sleet_peer peer, struct sleet_peer_status *status)
 {
-    int result =
-        status && status->size >= sizeof *status ? endpoint_enter(endpoint) : SLEET_ERROR_INVALID;
+    bool has_first_members = status && status->size >= offsetof(struct sleet_peer_status, tenant);
+    int result = has_first_members ? endpoint_enter(endpoint) : SLEET_ERROR_INVALID;
     if (result != SLEET_OK)
         return result;
-    size_t size = status->size;
-    result = engine_peer_query(&endpoint->engine, peer, status);
-    status->size = size;
+    struct sleet_peer_status known;
+    result = engine_peer_query(&endpoint->engine, peer, &known);
     endpoint_leave(endpoint);
+    known.size = status->size;
+    if (result == SLEET_OK)
+        memcpy(status, &known, min_u64(known.size, sizeof known));
     return result;
 }

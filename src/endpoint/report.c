@@ -76,6 +76,15 @@ const char *sleet_status_text(int status)
     return words_for(status).text;
 }
 
+static const char *action_of(const struct sleet_completion *completion)
+{
+    static const char *const ACTIONS[] = {
+        [SLEET_SEND] = "send to",   [SLEET_RECEIVE] = "receive from", [SLEET_WRITE] = "write to",
+        [SLEET_READ] = "read from", [SLEET_ATOMIC] = "atomic on",     [SLEET_FLUSH] = "flush to"};
+    bool known = completion->operation && completion->operation < ARRAY_LENGTH(ACTIONS);
+    return known ? ACTIONS[completion->operation] : "operation with";
+}
+
 void sleet_explain(sleet_endpoint *endpoint, const struct sleet_completion *completion,
                    struct sleet_error *error)
 {
@@ -91,8 +100,7 @@ void sleet_explain(sleet_endpoint *endpoint, const struct sleet_completion *comp
         endpoint_leave(endpoint);
     }
     struct status_words words = words_for(completion->status);
-    error_set(error, completion->status, "%s %s: %s%s%s",
-              completion->operation == SLEET_SEND ? "send to" : "receive from",
+    error_set(error, completion->status, "%s %s: %s%s%s", action_of(completion),
               completion->peer == SLEET_ANY_PEER ? "any peer" : peer, words.text,
               words.next_step ? "; " : "", words.next_step ? words.next_step : "");
 }

@@ -3,7 +3,9 @@
 
 #include "base/basics.h"
 
-/* Whether the library can read this struct as its own: it has every member of the first release,
+#include <string.h>
+
+/* Whether the library can read this struct as its own: it has every member that we know,
  * and whatever a newer header has added is zero. */
 static inline bool sized_is_readable(const void *given, size_t known_size)
 {
@@ -13,4 +15,16 @@ static inline bool sized_is_readable(const void *given, size_t known_size)
         if (((const uint8_t *)given)[index])
             return false;
     return true;
+}
+
+/* For a struct that has grown since its first release, when it had `first_size`. Returns `given`,
+ * or `spare` filled from an older and shorter one; NULL if it cannot be read. */
+static inline const void *sized_complete(const void *given, size_t first_size, void *spare,
+                                         size_t known_size)
+{
+    if (sized_is_readable(given, known_size))
+        return given;
+    if (!given || *(const size_t *)given < first_size || *(const size_t *)given >= known_size)
+        return NULL;
+    return memcpy(memset(spare, 0, known_size), given, *(const size_t *)given);
 }

@@ -1,5 +1,5 @@
 /* The engine's beginning and end, and its completion queue. */
-#include "ops/state.h"
+#include "ops/region.h"
 
 int engine_init(struct engine *engine, const struct config *config, const struct local_setup *local,
                 uint64_t now_ns)
@@ -15,6 +15,7 @@ int engine_init(struct engine *engine, const struct config *config, const struct
     transport->now_ns = now_ns;
     transport_init(transport);
 
+    engine->regions.seed = transport->map_seed;
     list_init(&engine->unsettled);
     list_init(&engine->completed);
     list_init(&engine->posted);
@@ -38,7 +39,9 @@ void engine_destroy(struct engine *engine)
         contact_unregister(&engine->transport, &peer->contact);
         incoming_fail_all(peer, SLEET_ERROR_CANCELED);
         outgoing_fail_all(peer, SLEET_ERROR_CANCELED);
+        access_drop_all(peer);
     }
+    region_destroy_all(engine);
     match_destroy(engine);
     struct sleet_completion dropped;
     while (engine_read_completions(engine, &dropped, 1))
@@ -76,7 +79,7 @@ bool engine_delivered_everything(const struct engine *engine)
     LIST_FOR_EACH (link, &engine->completed) {
         const struct sleet_completion *unread =
             &CONTAINER_OF(link, struct operation, link)->completion;
-        if (unread->operation == SLEET_SEND && unread->status != SLEET_OK)
+        if (unread->operation != SLEET_RECEIVE && unread->status != SLEET_OK)
             return false;
     }
     return !engine->lost_a_send_while_closing;
@@ -100,7 +103,10 @@ size_t engine_read_completions(struct engine *engine, struct sleet_completion *c
     for (struct list *link; count < capacity && (link = list_pop(&engine->completed));) {
         struct operation *operation = CONTAINER_OF(link, struct operation, link);
         completions[count++] = operation->completion;
-        pool_give(&engine->pool, operation, operation->allocated_bytes);
+        if (operation->completion.flags & SLEET_NOTICE)
+            access_on_notice_read(operation);
+        else
+            pool_give(&engine->pool, operation, operation->allocated_bytes);
     }
     return count;
 }

@@ -1,5 +1,5 @@
-/* The whole core of one endpoint: peers, tagged messages and completions, over a transport. It does
- * no I/O and takes no lock. A driver runs it in rounds:
+/* The whole core of one endpoint: peers, messages, remote memory and completions, over a transport.
+ * It does no I/O and takes no lock. A driver runs it in rounds:
  *
  *     engine_set_time()
  *     transport_receive()      for what has arrived
@@ -10,6 +10,7 @@
  * and then waits for a packet or for transport_deadline_ns(). */
 #pragma once
 
+#include "sleet/remote.h"
 #include "transport/transport.h"
 
 struct peer_table {
@@ -36,11 +37,12 @@ struct engine {
     struct list unexpected[SLEET_CHANNELS];
     struct map claimed;
     uint64_t last_stamp;
+    struct map regions;
 
     uint64_t promised_bytes; /* memory credit that peers hold, or have spent on messages we hold */
     struct list short_of_credit;
 
-    uint64_t send_run; /* the caller raises it to end every run of sends */
+    uint32_t send_run; /* the caller raises it to end every run of sends */
     bool lost_a_send_while_closing;
     struct transport transport;
 };
@@ -63,7 +65,7 @@ void engine_begin_close(struct engine *engine);
 bool engine_is_closed(const struct engine *engine);
 bool engine_delivered_everything(const struct engine *engine);
 
-/* The rest are as their namesakes in sleet.h. */
+/* The rest are as their namesakes in sleet.h and remote.h. */
 
 int engine_peer_add(struct engine *engine, const struct identity *identity, sleet_peer *handle);
 int engine_peer_remove(struct engine *engine, sleet_peer handle);
@@ -80,6 +82,15 @@ struct send_run {
 
 int engine_post_send(struct engine *engine, const struct sleet_send_request *request,
                      struct send_run *run);
+int engine_post_write(struct engine *engine, const struct sleet_write_request *request,
+                      struct send_run *run);
+int engine_post_read(struct engine *engine, const struct sleet_read_request *request,
+                     struct send_run *run);
+int engine_post_atomic(struct engine *engine, const struct sleet_atomic_request *request,
+                       struct send_run *run);
+int engine_flush(struct engine *engine, sleet_peer peer, void *context);
+int engine_region_register(struct engine *engine, const struct sleet_region *given, uint64_t *key);
+int engine_region_deregister(struct engine *engine, uint64_t key);
 int engine_post_receive(struct engine *engine, const struct sleet_receive_request *request);
 int engine_peek(struct engine *engine, const struct sleet_receive_request *request,
                 struct sleet_completion *found);

@@ -29,7 +29,7 @@ static void complete_receive(struct peer *peer, struct receive *receive,
         counters->message_bytes_received += completion->length;
         status = header->length > receive->capacity ? SLEET_ERROR_TRUNCATED : SLEET_OK;
     }
-    operation_complete(peer->engine, &receive->operation, status);
+    match_complete(peer->engine, receive, status);
 }
 
 static void drop_staging(struct incoming *incoming)
@@ -72,7 +72,7 @@ static void advance(struct incoming *incoming)
         return;
     if (!incoming->receive) {
         /* Whole, so it no longer depends on the connection. */
-        if (header->eager_bytes == header->length)
+        if (!message_is_pulled(header))
             unindex(incoming);
         return;
     }
@@ -111,7 +111,7 @@ void incoming_attach(struct incoming *incoming, struct receive *receive)
     if (incoming->own_send) {
         place(receive, 0, incoming->own_send->payload, incoming->header.length);
         outgoing_complete(incoming->own_send, SLEET_OK);
-    } else if (incoming->header.eager_bytes < incoming->header.length) {
+    } else if (message_is_pulled(&incoming->header)) {
         pull(incoming);
     }
     if (!incoming->eager_received)
@@ -132,8 +132,7 @@ static void offer(struct incoming *incoming, struct receive *receive)
 {
     incoming->offered = true;
     if (receive) {
-        match_unpost(receive);
-        incoming_attach(incoming, receive);
+        incoming_attach(incoming, match_take(incoming->peer->engine, receive, &incoming->header));
     } else {
         match_add_unexpected(incoming);
         advance(incoming);
@@ -192,7 +191,7 @@ static void store_eager(struct incoming *incoming, const struct receive *receive
 static void deliver_at_once(struct peer *peer, struct receive *receive,
                             const struct message_header *header, const uint8_t *bytes)
 {
-    match_unpost(receive);
+    receive = match_take(peer->engine, receive, header);
     place(receive, 0, bytes, header->length);
     complete_receive(peer, receive, header, SLEET_OK);
     credit_charge(peer, header);
@@ -213,7 +212,7 @@ static enum verdict accept_first_piece(struct peer *peer, const struct message_h
         (header->flags & MESSAGE_CHANNEL_MASK) >= SLEET_CHANNELS || !credit_covers(peer, header))
         return VERDICT_MALFORMED;
 
-    bool whole = piece->length == header->length;
+    bool whole = piece->length == header->length && !message_is_pulled(header);
     struct receive *receive = lead == 0 ? match_find_receive(peer, header) : NULL;
     if (receive && whole) {
         deliver_at_once(peer, receive, header, piece->payload);
@@ -245,20 +244,6 @@ enum verdict incoming_on_tagged(struct peer *peer, const struct message_header *
     return VERDICT_TAKEN;
 }
 
-/* The memory for later pieces then arrives while their checksums are computed. The processor's own
- * prefetcher stops at each page, and whenever the copying does. */
-static void prefetch_after(const struct incoming *incoming, const struct piece_frame *piece)
-{
-    enum { CACHE_LINE_BYTES = 64, LEAD_BYTES = 4096 };
-    const uint8_t *body = incoming->receive->buffer + incoming->header.eager_bytes;
-    uint64_t end = min_u64(piece->offset + LEAD_BYTES + piece->length, incoming->body_wanted);
-    for (uint64_t offset = piece->offset + LEAD_BYTES; offset < end; offset += CACHE_LINE_BYTES) {
-        __builtin_prefetch(body + offset, 1, 2);
-        /* Without this, gcc finds that the loop has no effect and removes it. */
-        __asm__ volatile("");
-    }
-}
-
 enum verdict incoming_on_body(struct peer *peer, const struct message_header *header,
                               const struct piece_frame *piece)
 {
@@ -267,9 +252,9 @@ enum verdict incoming_on_body(struct peer *peer, const struct message_header *he
     if (!incoming || !incoming->receive || piece->offset + piece->length > incoming->body_wanted ||
         incoming->body_received + piece->length > incoming->body_wanted)
         return VERDICT_MALFORMED;
-    place(incoming->receive, incoming->header.eager_bytes + piece->offset, piece->payload,
-          piece->length);
-    prefetch_after(incoming, piece);
+    if (piece->length)
+        place_piece(incoming->receive->buffer + incoming->header.eager_bytes, incoming->body_wanted,
+                    piece);
     incoming->body_received += piece->length;
     advance(incoming);
     return VERDICT_TAKEN;
@@ -292,7 +277,7 @@ void incoming_from_self(struct send *send, const struct message_header *header)
     store_eager(incoming, NULL,
                 &(struct piece_frame){.payload = send->payload, .length = header->eager_bytes});
     offer(incoming, NULL);
-    if (header->eager_bytes < header->length)
+    if (message_is_pulled(header))
         incoming->own_send = send;
     else
         outgoing_complete(send, SLEET_OK);
@@ -303,7 +288,10 @@ static void abandon(void *value, void *status)
 {
     struct incoming *incoming = value;
     incoming->pulling = false;
-    incoming->status = *(const int *)status;
+    /* Nobody waits to hear of the match now, and a message that is whole can still be received. */
+    incoming->header.flags &= (uint8_t)~MESSAGE_AWAITS_MATCH;
+    if (incoming->eager_received < incoming->header.length)
+        incoming->status = *(const int *)status;
     if (incoming->receive)
         finish(incoming, incoming->status);
     else if (incoming->finished || !incoming->offered)

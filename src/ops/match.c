@@ -2,7 +2,10 @@
  * entries, and those for any peer. */
 #include "ops/state.h"
 
-enum { RECEIVE_FLAGS = SLEET_QUIET | SLEET_PATIENT, PEEK_FLAGS = RECEIVE_FLAGS | SLEET_CLAIM };
+enum {
+    RECEIVE_FLAGS = SLEET_QUIET | SLEET_PATIENT | SLEET_MANY,
+    PEEK_FLAGS = SLEET_QUIET | SLEET_PATIENT | SLEET_CLAIM,
+};
 
 static bool matches(const struct message_header *header, uint32_t channel, uint64_t tag,
                     uint64_t ignore)
@@ -61,7 +64,7 @@ static struct incoming *unlist(struct incoming *incoming)
     return incoming;
 }
 
-void match_unpost(struct receive *receive)
+static void unpost(struct receive *receive)
 {
     list_remove(&receive->operation.link);
     list_remove(&receive->match_link);
@@ -69,6 +72,50 @@ void match_unpost(struct receive *receive)
         receive->peer->receives--;
         peer_touch(receive->peer);
     }
+}
+
+/* Without memory for a part, the message is the buffer's last. */
+struct receive *match_take(struct engine *engine, struct receive *receive,
+                           const struct message_header *header)
+{
+    bool stays = receive->sharers &&
+                 excess(receive->capacity, header->length) >= max_u64(receive->least_room, 1);
+    struct receive *part = stays ? pool_take(&engine->pool, sizeof *part) : NULL;
+    if (!part) {
+        unpost(receive);
+        return receive;
+    }
+    *part = *receive;
+    list_init(&part->operation.link);
+    ++*receive->sharers;
+    receive->buffer += header->length;
+    receive->capacity -= header->length;
+    receive->operation.completion.offset += header->length;
+    return part;
+}
+
+void match_complete(struct engine *engine, struct receive *receive, int status)
+{
+    if (receive->sharers && --*receive->sharers)
+        receive->operation.completion.flags |= SLEET_MORE;
+    else
+        pool_give(&engine->pool, receive->sharers, sizeof *receive->sharers);
+    operation_complete(engine, &receive->operation, status);
+}
+
+/* Gives a posted receive the messages of `peer`, or of any, that wait. True if they use it up. */
+static bool take_waiting(struct engine *engine, struct receive *receive, struct peer *peer)
+{
+    const struct sleet_completion *wanted = &receive->operation.completion;
+    for (struct incoming *incoming;
+         (incoming = find_message(engine, peer, wanted->channel, wanted->tag, receive->ignore));) {
+        struct receive *taker = match_take(engine, receive, &incoming->header);
+        bool used_up = taker == receive;
+        incoming_attach(unlist(incoming), taker);
+        if (used_up)
+            return true;
+    }
+    return false;
 }
 
 void match_describe(struct sleet_completion *completion, const struct peer *peer,
@@ -86,8 +133,8 @@ void match_describe(struct sleet_completion *completion, const struct peer *peer
 
 static void fail_receive(struct engine *engine, struct receive *receive, int status)
 {
-    match_unpost(receive);
-    operation_complete(engine, &receive->operation, status);
+    unpost(receive);
+    match_complete(engine, receive, status);
 }
 
 /* A receive can only fail for a peer's death if there is a connection to notice it by. */
@@ -98,11 +145,12 @@ static void post(struct engine *engine, struct receive *receive)
     list_append(peer ? &peer->posted
                      : &engine->posted_for_any[receive->operation.completion.channel],
                 &receive->match_link);
-    if (!peer)
-        return;
-    peer->receives++;
-    peer_touch(peer);
-    if (receive->patient || peer == engine->self)
+    if (peer) {
+        peer->receives++;
+        peer_touch(peer);
+    }
+    if ((receive->sharers && take_waiting(engine, receive, peer)) || !peer || receive->patient ||
+        peer == engine->self)
         return;
     if (peer->departed)
         fail_receive(engine, receive, SLEET_ERROR_PEER_CLOSED);
@@ -141,7 +189,9 @@ static struct sleet_completion completion_for(const struct sleet_receive_request
 
 int engine_post_receive(struct engine *engine, const struct sleet_receive_request *request)
 {
-    if (request->flags & ~(uint32_t)RECEIVE_FLAGS || (request->length && !request->buffer))
+    bool many = request->flags & SLEET_MANY;
+    if (request->flags & ~(uint32_t)RECEIVE_FLAGS || (request->length && !request->buffer) ||
+        (many && request->claim))
         return SLEET_ERROR_INVALID;
     struct peer *peer;
     struct incoming *incoming;
@@ -149,8 +199,15 @@ int engine_post_receive(struct engine *engine, const struct sleet_receive_reques
     if (status != SLEET_OK)
         return status;
     struct receive *receive = pool_take(&engine->pool, sizeof *receive);
-    if (!receive)
+    uint64_t *sharers = receive && many ? pool_take(&engine->pool, sizeof *sharers) : NULL;
+    if (!receive || (many && !sharers)) {
+        pool_give(&engine->pool, receive, sizeof *receive);
         return SLEET_ERROR_NO_MEMORY;
+    }
+    if (many)
+        *sharers = 1;
+    receive->sharers = sharers;
+    receive->least_room = request->least_room;
     receive->operation.completion = completion_for(request);
     receive->operation.allocated_bytes = sizeof *receive;
     receive->peer = peer;
@@ -159,7 +216,7 @@ int engine_post_receive(struct engine *engine, const struct sleet_receive_reques
     receive->ignore = request->ignore;
     receive->stamp = ++engine->last_stamp;
     receive->patient = request->flags & SLEET_PATIENT;
-    if (!incoming) {
+    if (!incoming || many) {
         post(engine, receive);
         return SLEET_OK;
     }
@@ -225,14 +282,8 @@ void match_move_receives(struct peer *from, struct peer *to)
     struct list *place = to->posted.next;
     LIST_FOR_EACH (link, &from->posted) {
         struct receive *receive = CONTAINER_OF(link, struct receive, match_link);
-        const struct sleet_completion *wanted = &receive->operation.completion;
-        struct incoming *incoming =
-            find_message(to->engine, to, wanted->channel, wanted->tag, receive->ignore);
-        if (incoming) {
-            match_unpost(receive);
-            incoming_attach(unlist(incoming), receive);
+        if (take_waiting(to->engine, receive, to))
             continue;
-        }
         while (place != &to->posted &&
                CONTAINER_OF(place, struct receive, match_link)->stamp < receive->stamp)
             place = place->next;

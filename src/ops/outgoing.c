@@ -1,13 +1,7 @@
-/* Sends. A message of up to SLEET_MAX_EAGER_BYTES goes at once, on the receiver's credit. Of a
- * longer one only the envelope goes, and the receiver pulls the body into place once a receive
- * matches. */
+/* The line of operations that we start toward one peer: sends, writes, reads, atomics and flushes.
+ * They start in the order of posting, as the connection, the peer's credit and fences allow, and
+ * complete in any order. */
 #include "ops/state.h"
-
-enum {
-    SEND_FLAGS = SLEET_ORDERED | SLEET_COPY | SLEET_DATA | SLEET_MORE | SLEET_QUIET,
-    /* Up to this size a message goes ahead of longer ones. */
-    MOST_URGENT_BYTES = 2048,
-};
 
 /* For each peer, so that a dead one cannot hold up the others. */
 static const uint64_t MOST_COPIED_BYTES = 16 * MEBIBYTE;
@@ -15,23 +9,56 @@ static const uint64_t MOST_COPIED_BYTES = 16 * MEBIBYTE;
 /* Sends further apart than this are not one run. */
 static const uint64_t RUN_GAP_NS = 10 * MICROSECOND;
 
-static uint64_t length_of(const struct send *send)
+_Static_assert((int)SLEET_MAX_ATOMIC_BYTES <= (int)SLEET_MAX_COPY_BYTES, "atomics are copied");
+
+static struct send *send_at(struct list *link)
 {
-    return send->operation.completion.message_length;
+    return CONTAINER_OF(link, struct send, operation.link);
+}
+
+static uint8_t operation_of(const struct send *send)
+{
+    return send->operation.completion.operation;
+}
+
+/* A failure is handed down the line until it meets a flush, so that nothing searches for one. */
+KEPT_APART static void hand_down(struct send *send, int status)
+{
+    struct peer *peer = send->peer;
+    struct list *next = send->operation.link.next;
+    if (next == &peer->sending)
+        next = peer->waiting.next;
+    *(next == &peer->waiting ? &peer->unflushed_status : &send_at(next)->unflushed_status) =
+        (int8_t)status;
+}
+
+static void count_success(struct counters *counters, const struct sleet_completion *completion)
+{
+    if (completion->operation == SLEET_SEND) {
+        counters->messages_sent++;
+        counters->message_bytes_sent += completion->length;
+    } else if (completion->operation != SLEET_FLUSH) {
+        counters->remote_operations++;
+        counters->remote_bytes += completion->length;
+    }
 }
 
 void outgoing_complete(struct send *send, int status)
 {
     struct peer *peer = send->peer;
     struct engine *engine = peer->engine;
+    int failure = send->unflushed_status ? send->unflushed_status : status;
+    if (operation_of(send) == SLEET_FLUSH)
+        status = failure;
+    else if (failure)
+        hand_down(send, failure);
     list_remove(&send->order_link);
     peer->sends--;
     if (send->flags & SLEET_COPY)
-        peer->copied_bytes -= send->operation.allocated_bytes;
+        peer->copied_bytes -= (uint32_t)send->operation.allocated_bytes;
     if (status == SLEET_OK) {
-        send->operation.completion.length = length_of(send);
-        engine->counters.messages_sent++;
-        engine->counters.message_bytes_sent += length_of(send);
+        send->operation.completion.length = send->operation.completion.message_length;
+        count_success(&engine->counters, &send->operation.completion);
     } else if (engine->transport.closing) {
         engine->lost_a_send_while_closing = true;
     }
@@ -39,121 +66,66 @@ void outgoing_complete(struct send *send, int status)
     operation_complete(engine, &send->operation, status);
 }
 
-static void take_step(struct send *send)
+void outgoing_take_step(struct send *send)
 {
     if (--send->steps_left == 0)
-        outgoing_complete(send, SLEET_OK);
+        outgoing_complete(send, send->status);
 }
 
-static struct message_header make_envelope(const struct send *send, uint64_t eager_bytes)
-{
-    const struct sleet_completion *completion = &send->operation.completion;
-    bool ordered = send->flags & SLEET_ORDERED;
-    bool whole = eager_bytes == length_of(send) && eager_bytes <= MAX_UNSPLIT_BYTES;
-    return (struct message_header){
-        .kind = MESSAGE_TAGGED,
-        .flags = (uint8_t)(completion->channel | (ordered ? MESSAGE_ORDERED : 0) |
-                           (send->flags & SLEET_DATA ? MESSAGE_HAS_DATA : 0) |
-                           (whole ? 0 : MESSAGE_HAS_LENGTHS)),
-        .eager_bytes = (uint32_t)eager_bytes,
-        .number = send->peer->next_number[ordered],
-        .tag = completion->tag,
-        .data = completion->data,
-        .length = length_of(send),
-    };
-}
-
-static uint64_t choose_eager_bytes(const struct send *send)
-{
-    const struct peer *peer = send->peer;
-    if (length_of(send) > MAX_UNSPLIT_BYTES && peer->credit.scarce)
-        return 0;
-    if (length_of(send) <= SLEET_MAX_EAGER_BYTES)
-        return length_of(send);
-    /* A first part fills the round trip of the pull. Behind other traffic there is none to fill. */
-    bool alone =
-        !peer->awaiting_pull.count && contact_unsent_bytes(&peer->contact) < SLEET_MAX_EAGER_BYTES;
-    bool affordable = peer->credit.spent_bytes + MESSAGE_COST_BYTES + SLEET_MAX_EAGER_BYTES <=
-                      peer->credit.limit_bytes;
-    return alone && affordable ? SLEET_MAX_EAGER_BYTES : 0;
-}
-
-static void transmit(struct send *send, const struct message_header *envelope)
+enum launch outgoing_launch(struct send *send, uint64_t eager_bytes, bool awaits_answer)
 {
     struct peer *peer = send->peer;
-    bool ordered = send->flags & SLEET_ORDERED;
-    bool pulled = envelope->eager_bytes < envelope->length;
-    bool urgent = envelope->eager_bytes <= MOST_URGENT_BYTES;
-    /* Later messages cannot match before this one, so its envelope must not wait in a queue. */
-    bool announced =
-        ordered && !urgent && !pulled && contact_has_queued(&peer->contact, PRIORITY_MEDIUM);
-    send->steps_left = (uint8_t)(1 + (pulled || announced) + ordered);
-    peer->next_number[ordered]++;
+    if (!credit_spend(peer, eager_bytes))
+        return LAUNCH_WAIT;
+    if (awaits_answer && !map_put(&peer->awaiting_answer, &peer->engine->pool, send->key, send)) {
+        peer->credit.spent_bytes -= MESSAGE_COST_BYTES + eager_bytes;
+        outgoing_complete(send, SLEET_ERROR_NO_MEMORY);
+        return LAUNCH_FAILED;
+    }
     list_move_to_end(&peer->sending, &send->operation.link);
-    if (ordered)
-        list_append(&peer->unconfirmed, &send->order_link);
-    if (announced)
-        contact_send(&peer->contact,
-                     compose(&send->second, PURPOSE_ANNOUNCEMENT, envelope, NULL, 0),
-                     PRIORITY_URGENT);
-    contact_send(
-        &peer->contact,
-        compose(&send->eager, PURPOSE_EAGER, envelope, send->payload, envelope->eager_bytes),
-        urgent ? PRIORITY_URGENT : PRIORITY_MEDIUM);
+    return LAUNCH_GO;
+}
+
+static uint8_t features_needed(const struct send *send)
+{
+    if (operation_of(send) != SLEET_SEND)
+        return FEATURE_REMOTE_MEMORY;
+    return send->flags & SLEET_MATCHED ? FEATURE_MATCHED_SEND : 0;
 }
 
 /* False if it must go on waiting. */
 static bool start(struct send *send)
 {
     struct peer *peer = send->peer;
-    struct message_header envelope = make_envelope(send, choose_eager_bytes(send));
-    if (!credit_spend(peer, envelope.eager_bytes))
+    struct engine *engine = peer->engine;
+    bool is_message = operation_of(send) == SLEET_SEND;
+    if (send->flags & SLEET_FENCE && !list_is_empty(&peer->sending))
         return false;
-    send->key = message_key(envelope.number, envelope.flags);
-    if (envelope.eager_bytes < envelope.length &&
-        !map_put(&peer->awaiting_pull, &peer->engine->pool, send->key, send)) {
-        peer->credit.spent_bytes -= MESSAGE_COST_BYTES + envelope.eager_bytes;
+    if (operation_of(send) == SLEET_FLUSH)
+        list_move_to_end(&peer->sending, &send->operation.link);
+    else if (peer == engine->self)
+        (is_message ? send_start_on_self : remote_start_on_self)(send);
+    else if (peer->departed)
+        outgoing_complete(send, SLEET_ERROR_PEER_CLOSED);
+    else if (!contact_connect(&engine->transport, &peer->contact))
         outgoing_complete(send, SLEET_ERROR_NO_MEMORY);
-    } else {
-        transmit(send, &envelope);
-    }
+    else if (!contact_is_open(&peer->contact))
+        return false;
+    else if (features_needed(send) & ~peer->contact.features)
+        outgoing_complete(send, SLEET_ERROR_UNSUPPORTED);
+    else
+        return is_message ? send_start(send) : remote_start(send);
     return true;
 }
 
-static void start_to_self(struct send *send)
+void outgoing_advance(struct peer *peer)
 {
-    struct peer *self = send->peer;
-    bool buffered = length_of(send) <= SLEET_MAX_EAGER_BYTES && !credit_is_scarce(self);
-    struct message_header envelope = make_envelope(send, buffered ? length_of(send) : 0);
-    list_move_to_end(&self->sending, &send->operation.link);
-    incoming_from_self(send, &envelope);
-}
-
-void outgoing_start_waiting(struct peer *peer)
-{
-    struct engine *engine = peer->engine;
-    while (!list_is_empty(&peer->waiting) && !peer->closing) {
-        struct send *send = CONTAINER_OF(peer->waiting.next, struct send, operation.link);
-        if (peer == engine->self)
-            start_to_self(send);
-        else if (peer->departed)
-            outgoing_complete(send, SLEET_ERROR_PEER_CLOSED);
-        else if (!contact_connect(&engine->transport, &peer->contact))
-            outgoing_complete(send, SLEET_ERROR_NO_MEMORY);
-        else if (!contact_is_open(&peer->contact) || !start(send))
-            return;
-    }
-}
-
-static int check_request(const struct sleet_send_request *request)
-{
-    if (request->flags & ~(uint32_t)SEND_FLAGS || request->channel >= SLEET_CHANNELS ||
-        (request->length && !request->buffer))
-        return SLEET_ERROR_INVALID;
-    if (request->length >
-        (request->flags & SLEET_COPY ? SLEET_MAX_COPY_BYTES : SLEET_MAX_MESSAGE_BYTES))
-        return SLEET_ERROR_LIMIT;
-    return SLEET_OK;
+    do {
+        while (!list_is_empty(&peer->sending) &&
+               operation_of(send_at(peer->sending.next)) == SLEET_FLUSH)
+            outgoing_complete(send_at(peer->sending.next), SLEET_OK);
+    } while (!list_is_empty(&peer->waiting) && !peer->closing &&
+             start(send_at(peer->waiting.next)));
 }
 
 static struct send_run extend_run(struct peer *peer)
@@ -168,117 +140,90 @@ static struct send_run extend_run(struct peer *peer)
                                                     : 0};
 }
 
-int engine_post_send(struct engine *engine, const struct sleet_send_request *request,
-                     struct send_run *run)
+static int check_posting(const struct posting *posting)
 {
-    int status = check_request(request);
+    uint64_t length = posting->completion.message_length;
+    for (size_t index = 0; index < posting->array_count; index++)
+        if (length && !posting->arrays[index])
+            return SLEET_ERROR_INVALID;
+    return length > (posting->flags & SLEET_COPY ? SLEET_MAX_COPY_BYTES : SLEET_MAX_MESSAGE_BYTES)
+               ? SLEET_ERROR_LIMIT
+               : SLEET_OK;
+}
+
+static void fill(struct send *send, struct peer *peer, const struct posting *posting)
+{
+    struct sleet_completion *completion = &send->operation.completion;
+    *completion = posting->completion;
+    completion->flags = posting->flags & (SLEET_DATA | SLEET_QUIET);
+    completion->data = posting->flags & SLEET_DATA ? completion->data : 0;
+    send->peer = peer;
+    send->flags = posting->flags;
+    send->remote = posting->remote;
+    send->status = SLEET_OK;
+    send->envelope_delivered = false;
+    send->payload = posting->flags & SLEET_COPY ? send->copy : posting->arrays[0];
+    uint64_t length = posting->flags & SLEET_COPY ? completion->message_length : 0;
+    for (size_t index = 0; length && index < posting->array_count; index++)
+        memcpy(send->copy + index * length, posting->arrays[index], length);
+    list_init(&send->order_link);
+}
+
+int outgoing_post(struct engine *engine, const struct posting *posting, struct send_run *run)
+{
+    int status = check_posting(posting);
     if (status != SLEET_OK)
         return status;
-    struct peer *peer = peer_resolve(engine, request->peer);
+    struct peer *peer = peer_resolve(engine, posting->completion.peer);
     if (!peer)
         return SLEET_ERROR_UNKNOWN_PEER;
-    bool copied = request->flags & SLEET_COPY;
+    bool copied = posting->flags & SLEET_COPY;
     if (copied && peer->copied_bytes >= MOST_COPIED_BYTES)
         return SLEET_ERROR_AGAIN;
-    size_t bytes = sizeof(struct send) + (copied ? request->length : 0);
+    size_t bytes = sizeof(struct send) +
+                   (copied ? posting->array_count * posting->completion.message_length : 0);
     struct send *send = pool_take(&engine->pool, bytes);
     if (!send)
         return SLEET_ERROR_NO_MEMORY;
-
     send->operation.allocated_bytes = bytes;
-    send->operation.completion = (struct sleet_completion){
-        .context = request->context,
-        .peer = request->peer,
-        .tag = request->tag,
-        .data = request->flags & SLEET_DATA ? request->data : 0,
-        .message_length = request->length,
-        .flags = request->flags & (SLEET_DATA | SLEET_QUIET),
-        .operation = SLEET_SEND,
-        .channel = (uint8_t)request->channel,
-    };
-    send->peer = peer;
-    send->flags = request->flags;
-    send->envelope_delivered = false;
-    send->payload = copied && request->length ? memcpy(send->copy, request->buffer, request->length)
-                                              : request->buffer;
-    list_init(&send->order_link);
+    fill(send, peer, posting);
+    send->unflushed_status = peer->unflushed_status;
+    peer->unflushed_status = SLEET_OK;
     list_append(&peer->waiting, &send->operation.link);
     peer->sends++;
-    peer->copied_bytes += copied ? bytes : 0;
+    peer->copied_bytes += copied ? (uint32_t)bytes : 0;
     peer_touch(peer);
-    outgoing_start_waiting(peer);
+    outgoing_advance(peer);
     *run = extend_run(peer);
     return SLEET_OK;
 }
 
-/* An ordered message cannot be received while an earlier envelope is missing, and never will be if
- * the connection fails. So it counts as delivered only when all those before it have arrived. */
-static void confirm_in_order(struct peer *peer)
-{
-    while (!list_is_empty(&peer->unconfirmed)) {
-        struct send *first = CONTAINER_OF(peer->unconfirmed.next, struct send, order_link);
-        if (!first->envelope_delivered)
-            return;
-        list_remove(&first->order_link);
-        take_step(first);
-    }
-}
-
-void outgoing_on_delivered(struct transport_message *message)
-{
-    struct send *send = message->purpose == PURPOSE_EAGER
-                            ? CONTAINER_OF(message, struct send, eager)
-                            : CONTAINER_OF(message, struct send, second);
-    struct peer *peer = send->peer;
-    send->envelope_delivered = true;
-    take_step(send);
-    confirm_in_order(peer);
-}
-
-enum verdict outgoing_on_pull(struct peer *peer, const struct message_header *header)
-{
-    struct send *send = map_get(&peer->awaiting_pull, message_key(header->number, header->flags));
-    if (!send || header->length > length_of(send))
-        return VERDICT_MALFORMED;
-    map_remove(&peer->awaiting_pull, &peer->engine->pool, send->key, send);
-    uint64_t eager_bytes = send->eager.length;
-    if (header->length <= eager_bytes) {
-        take_step(send);
-        return VERDICT_TAKEN;
-    }
-    struct message_header body = {
-        .kind = MESSAGE_BODY, .flags = header->flags & MESSAGE_ORDERED, .number = header->number};
-    compose(&send->second, PURPOSE_BODY, &body, send->payload + eager_bytes,
-            header->length - eager_bytes);
-    contact_send(&peer->contact, &send->second,
-                 header->length <= SLEET_MAX_EAGER_BYTES ? PRIORITY_MEDIUM : PRIORITY_BULK);
-    return VERDICT_TAKEN;
-}
-
 void outgoing_fail_started(struct peer *peer, int status)
 {
-    map_drain(&peer->awaiting_pull, &peer->engine->pool, NULL, NULL);
+    map_drain(&peer->awaiting_answer, &peer->engine->pool, NULL, NULL);
     LIST_FOR_EACH (link, &peer->sending)
-        outgoing_complete(CONTAINER_OF(link, struct send, operation.link), status);
-    peer->next_number[0] = 0;
-    peer->next_number[1] = 0;
+        outgoing_complete(send_at(link), status);
+    memset(peer->next_number, 0, sizeof peer->next_number);
 }
 
 void outgoing_fail_all(struct peer *peer, int status)
 {
     outgoing_fail_started(peer, status);
     LIST_FOR_EACH (link, &peer->waiting)
-        outgoing_complete(CONTAINER_OF(link, struct send, operation.link), status);
+        outgoing_complete(send_at(link), status);
 }
 
+/* `from` never had a connection for these, so none has started. */
 void outgoing_move(struct peer *from, struct peer *to)
 {
     LIST_FOR_EACH (link, &from->waiting) {
-        CONTAINER_OF(link, struct send, operation.link)->peer = to;
+        send_at(link)->peer = to;
         list_move_to_end(&to->waiting, link);
     }
     to->sends += from->sends;
     to->copied_bytes += from->copied_bytes;
+    if (from->unflushed_status)
+        to->unflushed_status = from->unflushed_status;
     from->sends = 0;
     from->copied_bytes = 0;
 }

@@ -1,5 +1,5 @@
 /* A peer's life: what the transport reports about it, and when it is watched, closed and freed. */
-#include "ops/state.h"
+#include "ops/region.h"
 
 static const uint64_t LONGEST_WATCH_INTERVAL_NS = 2 * SECOND;
 
@@ -28,6 +28,7 @@ static void on_ended(struct contact *contact, int status)
         outgoing_fail_all(peer, status);
     peer->closing = false;
     incoming_fail_all(peer, status);
+    access_drop_all(peer);
     match_fail_receives(peer, status);
     credit_reset(peer);
     peer_touch(peer);
@@ -61,7 +62,13 @@ static enum verdict on_piece(struct contact *contact, const struct piece_frame *
     case MESSAGE_BODY:
         return incoming_on_body(peer, &header, piece);
     case MESSAGE_PULL:
-        return outgoing_on_pull(peer, &header);
+        return send_on_pull(peer, &header);
+    case MESSAGE_WRITE:
+    case MESSAGE_READ:
+    case MESSAGE_ATOMIC:
+        return access_on_piece(peer, &header, piece);
+    case MESSAGE_RESULT:
+        return remote_on_result(peer, &header, piece);
     case MESSAGE_CREDIT:
     case MESSAGE_WANT:
         credit_on_message(peer, &header);
@@ -77,8 +84,10 @@ static void on_delivered(struct contact *contact, struct transport_message *mess
         incoming_on_pull_delivered(message);
     else if (message->purpose == PURPOSE_CREDIT || message->purpose == PURPOSE_WANT)
         credit_on_delivered(peer_of(contact), message);
+    else if (message->purpose == PURPOSE_RESULT)
+        access_on_result_delivered(message);
     else
-        outgoing_on_delivered(message);
+        send_on_delivered(message);
 }
 
 const struct transport_events PEER_EVENTS = {
@@ -126,8 +135,8 @@ KEPT_APART void peer_settle(struct peer *peer)
         retire(peer);
         return;
     }
-    if (!list_is_empty(&peer->waiting))
-        outgoing_start_waiting(peer);
+    if (peer->sends)
+        outgoing_advance(peer);
     if (contact->keepalive_ns != keepalive_ns(peer))
         contact_set_keepalive(contact, keepalive_ns(peer));
     if (peer->engine->transport.closing && !peer->sends && contact->connection) {

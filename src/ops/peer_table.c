@@ -58,7 +58,8 @@ struct peer *peer_create(struct engine *engine)
     peer->engine = engine;
     peer->handle = (uint64_t)slot->generation << 32 | (uint64_t)(slot - engine->peers.slots);
     peer->shown_handle = peer->handle;
-    peer->awaiting_pull.seed = engine->transport.map_seed;
+    peer->awaiting_answer.seed = engine->transport.map_seed;
+    peer->accesses.seed = engine->transport.map_seed;
     peer->incoming.seed = engine->transport.map_seed;
     struct list *lists[] = {&peer->unsettled_link,   &peer->waiting, &peer->sending,
                             &peer->unconfirmed,      &peer->posted,  &peer->unexpected,
@@ -156,6 +157,7 @@ int engine_peer_query(struct engine *engine, sleet_peer handle, struct sleet_pee
         return SLEET_ERROR_UNKNOWN_PEER;
     *status = (struct sleet_peer_status){.size = sizeof *status, .connected = peer == engine->self};
     name_write(&status->name, &peer->contact.identity);
+    status->tenant = peer->contact.tenant;
     contact_describe(&peer->contact, status);
     return SLEET_OK;
 }

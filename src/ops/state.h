@@ -19,9 +19,18 @@ enum purpose {
     PURPOSE_BODY,
     PURPOSE_PULL,
     PURPOSE_CREDIT,
-    PURPOSE_WANT
+    PURPOSE_WANT,
+    PURPOSE_RESULT,
 };
 
+struct remote_part {
+    uint8_t *result; /* where fetched bytes go, or NULL */
+    uint64_t missing_bytes;
+    uint8_t function;
+    uint8_t type;
+};
+
+/* Any operation that we start: a send, write, read, atomic or flush. */
 struct send {
     struct operation operation; /* on its peer's `waiting`, then its `sending` */
     struct peer *peer;
@@ -31,9 +40,23 @@ struct send {
     uint32_t flags;
     uint8_t steps_left;
     bool envelope_delivered;
-    struct transport_message eager;
-    struct transport_message second; /* the announcement or the body */
+    int8_t status;
+    int8_t unflushed_status;        /* of an earlier operation, for the next flush */
+    struct transport_message eager; /* the envelope or the request */
+    union {
+        struct transport_message second; /* a message's announcement or body */
+        struct remote_part remote;
+    };
     uint8_t copy[];
+};
+
+/* What a struct send is made from. */
+struct posting {
+    struct sleet_completion completion;
+    uint32_t flags;
+    const void *arrays[2]; /* the payload; each has the completion's `message_length` */
+    size_t array_count;
+    struct remote_part remote;
 };
 
 struct receive {
@@ -44,6 +67,9 @@ struct receive {
     uint64_t capacity;
     uint64_t ignore;
     uint64_t stamp; /* its place in the order of posting */
+    /* With SLEET_MANY, each message but the last gets a copy of the receive. */
+    uint64_t *sharers; /* how many of them are not complete; otherwise NULL */
+    uint64_t least_room;
     bool patient;
 };
 
@@ -72,20 +98,23 @@ struct credit {
     uint64_t charged_bytes;
     uint64_t held_bytes; /* outlives the connection, as the messages do */
     uint32_t opening_bytes;
-    bool has_opened;
-    bool told_scarce;
-    bool peer_wants;
-    bool granting;
+    bool has_opened : 1;
+    bool told_scarce : 1;
+    bool peer_wants : 1;
+    bool granting : 1;
+    bool scarce : 1; /* these three are the sending side's */
+    bool has_asked : 1;
+    bool asking : 1;
     struct list short_link;
     struct transport_message grant;
 
     uint64_t limit_bytes;
     uint64_t spent_bytes;
-    bool scarce;
-    bool has_asked;
-    bool asking;
     struct transport_message want;
 };
+
+/* Ordered messages and ordered atomics are each numbered apart from all the rest. */
+enum numbers { NUMBERS_ANY, NUMBERS_ORDERED, NUMBERS_ATOMIC, NUMBERS_COUNT };
 
 struct peer {
     struct contact contact;
@@ -93,28 +122,31 @@ struct peer {
     sleet_peer handle;
     sleet_peer
         shown_handle; /* the one that its messages report; an alias's if only that was added */
-    uint64_t additions;
-    uint64_t aliases;
-    uint64_t sends;    /* not yet complete */
-    uint64_t receives; /* that wait for it or for its bytes */
-    bool departed;     /* it closed, and cannot come back */
-    bool closing;      /* we are closing its connection, so sends must wait for the next */
+    uint32_t additions;
+    uint32_t aliases;
+    uint32_t sends;    /* not yet complete */
+    uint32_t receives; /* that wait for it or for its bytes */
+    uint32_t copied_bytes;
+    int8_t unflushed_status; /* of an operation with none after it, for the next flush */
+    bool departed;           /* it closed, and cannot come back */
+    bool closing;            /* we are closing its connection, so sends must wait for the next */
     struct list unsettled_link;
 
     struct list waiting; /* sends that need a connection or credit */
     struct list sending;
     struct list unconfirmed; /* ordered sends, from the first whose envelope may not have arrived */
-    struct map awaiting_pull;
-    uint64_t next_number[2]; /* unordered, ordered */
-    uint64_t copied_bytes;
-    uint64_t run;
-    uint64_t run_sends;
+    struct map awaiting_answer; /* a pull or a result */
+    uint64_t next_number[NUMBERS_COUNT];
+    uint32_t run;
+    uint32_t run_sends;
     uint64_t last_send_ns;
 
     struct list posted;
     struct list unexpected;
     struct map incoming;
     uint64_t next_to_match;
+    struct map accesses;
+    uint64_t next_to_apply; /* of ordered atomics */
     struct credit credit;
 };
 
@@ -140,7 +172,32 @@ static inline struct transport_message *compose(struct transport_message *messag
     message->header_bytes = message_header_write(message->header, header);
     message->payload = payload;
     message->length = length;
+    message->unawaited = false;
     return message;
+}
+
+/* Short payloads go ahead of longer ones. */
+static inline enum priority priority_for(uint64_t length)
+{
+    enum { MOST_URGENT_BYTES = 2048 };
+    if (length <= MOST_URGENT_BYTES)
+        return PRIORITY_URGENT;
+    return length <= SLEET_MAX_EAGER_BYTES ? PRIORITY_MEDIUM : PRIORITY_BULK;
+}
+
+/* Copies a piece that lies within the `length` bytes of `buffer`, and asks for the memory of later
+ * ones, which then arrives while their checksums are computed. The processor's own prefetcher stops
+ * at each page, and whenever the copying does. */
+static inline void place_piece(uint8_t *buffer, uint64_t length, const struct piece_frame *piece)
+{
+    enum { CACHE_LINE_BYTES = 64, LEAD_BYTES = 4096 };
+    memcpy(buffer + piece->offset, piece->payload, piece->length);
+    uint64_t end = min_u64(piece->offset + LEAD_BYTES + piece->length, length);
+    for (uint64_t offset = piece->offset + LEAD_BYTES; offset < end; offset += CACHE_LINE_BYTES) {
+        __builtin_prefetch(buffer + offset, 1, 2);
+        /* Without this, gcc finds that the loop has no effect and removes it. */
+        __asm__ volatile("");
+    }
 }
 
 /* ---- engine.c ---- */
@@ -168,13 +225,37 @@ void peer_settle(struct peer *peer);
 
 /* ---- outgoing.c ---- */
 
-void outgoing_start_waiting(struct peer *peer);
-void outgoing_on_delivered(struct transport_message *message);
-enum verdict outgoing_on_pull(struct peer *peer, const struct message_header *header);
+int outgoing_post(struct engine *engine, const struct posting *posting, struct send_run *run);
+
+/* Starts what can start, and completes the flushes that nothing is ahead of. */
+void outgoing_advance(struct peer *peer);
+
+enum launch { LAUNCH_GO, LAUNCH_WAIT, LAUNCH_FAILED };
+
+/* Pays for the first waiting operation and counts it as started; or completes it with an error. */
+enum launch outgoing_launch(struct send *send, uint64_t eager_bytes, bool awaits_answer);
+
+/* One of the things that it waits for has happened. The last completes it. */
+void outgoing_take_step(struct send *send);
 void outgoing_complete(struct send *send, int status);
 void outgoing_fail_started(struct peer *peer, int status);
 void outgoing_fail_all(struct peer *peer, int status);
 void outgoing_move(struct peer *from, struct peer *to);
+
+/* ---- send.c ---- */
+
+/* This and remote_start() are false if it must go on waiting. */
+bool send_start(struct send *send);
+void send_start_on_self(struct send *send);
+void send_on_delivered(struct transport_message *message);
+enum verdict send_on_pull(struct peer *peer, const struct message_header *header);
+
+/* ---- remote.c ---- */
+
+bool remote_start(struct send *send);
+void remote_start_on_self(struct send *send);
+enum verdict remote_on_result(struct peer *peer, const struct message_header *result,
+                              const struct piece_frame *piece);
 
 /* ---- incoming.c ---- */
 
@@ -196,7 +277,11 @@ void incoming_free(struct incoming *incoming);
 
 /* The oldest posted receive that this message matches, or NULL. */
 struct receive *match_find_receive(struct peer *peer, const struct message_header *header);
-void match_unpost(struct receive *receive);
+
+/* The receive that this message is now to fill: `receive` itself, no longer posted, or a part. */
+struct receive *match_take(struct engine *engine, struct receive *receive,
+                           const struct message_header *header);
+void match_complete(struct engine *engine, struct receive *receive, int status);
 void match_add_unexpected(struct incoming *incoming);
 
 /* Fills what a completion says about the message. */
