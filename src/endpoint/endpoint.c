@@ -7,6 +7,7 @@
 
 #include <errno.h>
 #include <stdlib.h>
+#include <sys/epoll.h>
 #include <sys/eventfd.h>
 #include <sys/random.h>
 #include <unistd.h>
@@ -58,7 +59,24 @@ static void close_descriptors(sleet_endpoint *endpoint)
     for (size_t index = 0; index < ARRAY_LENGTH(descriptors); index++)
         if (descriptors[index] >= 0)
             close(descriptors[index]);
+    shared_memory_close_descriptors(&endpoint->shared_memory);
     udp_close(&endpoint->udp);
+}
+
+/* Without it, neighbours are reached by UDP like anyone else. */
+static void start_shared_memory(sleet_endpoint *endpoint)
+{
+    struct shared_memory *driver = &endpoint->shared_memory;
+    if (shared_memory_open(driver, &endpoint->engine.transport) &&
+        epoll_ctl(endpoint->udp.side_epoll, EPOLL_CTL_ADD, driver->epoll,
+                  &(struct epoll_event){EPOLLIN, {.u32 = NEIGHBOURS_INDEX}}) != 0)
+        shared_memory_close(driver);
+}
+
+static void stop(sleet_endpoint *endpoint)
+{
+    engine_destroy(&endpoint->engine);
+    shared_memory_close(&endpoint->shared_memory);
 }
 
 static int start(sleet_endpoint *endpoint, const struct config *config, struct local_setup *local,
@@ -78,9 +96,11 @@ static int start(sleet_endpoint *endpoint, const struct config *config, struct l
     endpoint->lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
     endpoint->fork_count = fork_count;
     endpoint->packing.sends_at_once = 1;
+    if (config->shared_memory)
+        start_shared_memory(endpoint);
     int status = helper_start(endpoint, error);
     if (status != SLEET_OK)
-        engine_destroy(&endpoint->engine);
+        stop(endpoint);
     return status;
 }
 
@@ -132,7 +152,7 @@ static void linger(sleet_endpoint *endpoint)
         progress_round(endpoint);
         if (engine_is_closed(engine) || engine->transport.now_ns >= give_up_ns)
             return;
-        progress_sleep(endpoint, -1, true, min_u64(progress_due_ns(endpoint), give_up_ns));
+        progress_sleep(endpoint, -1, true, min_u64(progress_prepare_sleep(endpoint), give_up_ns));
         endpoint->side_check_due_ns = 0;
         engine_set_time(engine, monotonic_ns());
     }
@@ -151,7 +171,7 @@ int sleet_close(sleet_endpoint *endpoint)
     linger(endpoint);
     int status =
         engine_delivered_everything(&endpoint->engine) ? SLEET_OK : SLEET_ERROR_UNDELIVERED;
-    engine_destroy(&endpoint->engine);
+    stop(endpoint);
     close_descriptors(endpoint);
     pthread_mutex_destroy(&endpoint->lock);
     free(endpoint);

@@ -2,6 +2,7 @@
  * the work: the application's while it polls or waits, and the helper's when it has gone away. */
 #pragma once
 
+#include "io/shared_memory.h"
 #include "io/udp.h"
 #include "ops/engine.h"
 
@@ -14,6 +15,8 @@ enum {
      * would be taken for queueing in the network. */
     SEND_BATCH_BYTES = 1024,
     SEND_BATCH_BURSTS = 32,
+    /* The shared-memory driver is watched along with the side sockets, under this number. */
+    NEIGHBOURS_INDEX = MAX_SOCKETS,
 };
 
 struct sleet_options {
@@ -71,7 +74,9 @@ struct sleet_endpoint {
     unsigned fork_count; /* of the process that opened it */
     bool ipv4_only;
     _Atomic uint64_t attended_ns; /* when the application last read the sockets; NEVER in a wait */
-    uint64_t traffic_ns;          /* when a packet last came or went */
+    uint64_t traffic_ns;          /* when anything last came or went */
+    uint64_t packet_ns;           /* the same, of packets */
+    uint64_t sockets_read_ns;
     uint64_t found_empty_ns;
     uint64_t side_check_due_ns;
     uint64_t side_busy_until_ns;
@@ -82,6 +87,7 @@ struct sleet_endpoint {
     struct helper helper;
     struct readiness readiness;
     struct engine engine;
+    struct shared_memory shared_memory;
     struct udp udp;
     _Alignas(64) uint8_t send_buffer[SEND_BATCH_BYTES + MAX_BURST_BYTES];
 };
@@ -105,7 +111,7 @@ int options_resolve(const sleet_options *options, struct config *config, struct 
 
 /* ---- progress.c ---- */
 
-/* One round of reading, timers and sending. Returns whether a packet came in. */
+/* One round of reading, timers and sending. Returns whether anything came in. */
 bool progress_round(sleet_endpoint *endpoint);
 
 /* The same for an application's thread, which keeps the helper away. */
@@ -114,6 +120,9 @@ void progress_flush(sleet_endpoint *endpoint);
 
 /* When the next round is needed even if nothing arrives. */
 uint64_t progress_due_ns(const sleet_endpoint *endpoint);
+
+/* The same, for a thread that is about to sleep on the sockets: neighbours will now wake it. */
+uint64_t progress_prepare_sleep(sleet_endpoint *endpoint);
 
 /* Without the lock: sleeps until `until_ns`, or until `descriptor` or, if asked, a socket is ready.
  * `descriptor` may be -1. */

@@ -27,7 +27,7 @@ void helper_remind(sleet_endpoint *endpoint)
     const struct helper *helper = &endpoint->helper;
     if (!helper->asleep_until_ns || endpoint->readiness.waiters)
         return;
-    if (!helper->watches_sockets ||
+    if (!helper->watches_sockets || !shortcuts_are_armed(&endpoint->shared_memory.set) ||
         progress_due_ns(endpoint) < excess(helper->asleep_until_ns, NAP_NS))
         helper_wake(endpoint);
 }
@@ -49,7 +49,7 @@ static void stand_in(sleet_endpoint *endpoint)
         progress_round(endpoint);
         readiness_update(endpoint);
     }
-    uint64_t until_ns = needed ? progress_due_ns(endpoint) : NEVER;
+    uint64_t until_ns = needed ? progress_prepare_sleep(endpoint) : NEVER;
     helper->asleep_until_ns = until_ns;
     helper->watches_sockets = needed;
     pthread_mutex_unlock(&endpoint->lock);

@@ -1,4 +1,4 @@
-/* Moving packets between the sockets and the engine. */
+/* Moving packets between the sockets and the engine, and serving the shortcuts to neighbours. */
 #include "endpoint/endpoint.h"
 
 #include "io/clock.h"
@@ -16,12 +16,18 @@ static const uint64_t LONGEST_TIMER_DELAY_NS = MILLISECOND;
 /* A socket that was empty this recently can hardly hold more than one datagram. */
 static const uint64_t SPINNING_NS = 5 * MICROSECOND;
 
+/* Reading an empty socket takes as long as a message through shared memory. So while neighbours
+ * are busy and the network is quiet, the sockets are read only this often. */
+static const uint64_t SOCKET_INTERVAL_NS = 25 * MICROSECOND;
+static const uint64_t NETWORK_QUIET_NS = MILLISECOND;
+
 enum { MOST_EMPTYING_ROUNDS = 64 };
 
 struct reading {
     bool expect_one;
     bool any;
     bool more;
+    bool neighbours_wait;
 };
 
 static void read_socket(sleet_endpoint *endpoint, uint8_t socket, struct reading *reading)
@@ -36,7 +42,7 @@ static void read_socket(sleet_endpoint *endpoint, uint8_t socket, struct reading
         transport_note_socket_drops(transport, batch.drops);
     for (size_t index = 0; index < batch.count; index++)
         transport_receive(transport, &batch.arrivals[index]);
-    endpoint->traffic_ns = batch.now_ns;
+    endpoint->traffic_ns = endpoint->packet_ns = batch.now_ns;
     reading->any = true;
     reading->more |= batch.full;
 }
@@ -44,7 +50,9 @@ static void read_socket(sleet_endpoint *endpoint, uint8_t socket, struct reading
 KEPT_APART static void read_side_sockets(sleet_endpoint *endpoint, struct reading *reading)
 {
     uint64_t now_ns = endpoint->engine.transport.now_ns;
-    FOR_EACH_BIT (socket, udp_ready_side_sockets(&endpoint->udp)) {
+    uint64_t ready = udp_ready_side_sockets(&endpoint->udp);
+    reading->neighbours_wait = ready & bit(NEIGHBOURS_INDEX);
+    FOR_EACH_BIT (socket, ready & ~bit(NEIGHBOURS_INDEX)) {
         read_socket(endpoint, (uint8_t)socket, reading);
         endpoint->side_busy_until_ns = now_ns + SIDE_BUSY_NS;
     }
@@ -53,8 +61,9 @@ KEPT_APART static void read_side_sockets(sleet_endpoint *endpoint, struct readin
 }
 
 /* A probe may have passed a backlog in another socket, which the peer would then take for lost. */
-KEPT_APART static void empty_all_sockets(sleet_endpoint *endpoint)
+KEPT_APART static void empty_all_sockets(void *argument)
 {
+    sleet_endpoint *endpoint = argument;
     struct reading reading = {.more = true};
     for (size_t round = 0; reading.more && round < MOST_EMPTYING_ROUNDS; round++) {
         reading.more = false;
@@ -78,11 +87,10 @@ static void run_timers(sleet_endpoint *endpoint, bool socket_has_more)
     transport_run_timers(transport);
 }
 
-bool progress_round(sleet_endpoint *endpoint)
+static bool attend_sockets(sleet_endpoint *endpoint)
 {
     const struct transport *transport = &endpoint->engine.transport;
-    if (endpoint->packing.holding || transport->postponed.connection)
-        progress_flush(endpoint);
+    endpoint->sockets_read_ns = transport->now_ns;
     struct reading reading = {.expect_one =
                                   transport->now_ns - endpoint->found_empty_ns < SPINNING_NS};
     bool timer_is_due = transport_deadline_ns(transport) <= transport->now_ns;
@@ -94,12 +102,39 @@ bool progress_round(sleet_endpoint *endpoint)
         return true;
     if (transport->now_ns >= endpoint->side_check_due_ns)
         read_side_sockets(endpoint, &reading);
+    if (reading.neighbours_wait)
+        shared_memory_attend(&endpoint->shared_memory, empty_all_sockets, endpoint);
     if (transport->was_probed)
         empty_all_sockets(endpoint);
     if (timer_is_due)
         run_timers(endpoint, reading.more);
     progress_flush(endpoint);
     return reading.any;
+}
+
+/* `side_check_due_ns` is 0 for a caller whom a socket may have woken. */
+static bool sockets_can_wait(const sleet_endpoint *endpoint)
+{
+    uint64_t now_ns = endpoint->engine.transport.now_ns;
+    return now_ns - endpoint->packet_ns > NETWORK_QUIET_NS &&
+           now_ns - endpoint->traffic_ns < SOCKET_INTERVAL_NS &&
+           now_ns - endpoint->sockets_read_ns < SOCKET_INTERVAL_NS && endpoint->side_check_due_ns;
+}
+
+bool progress_round(sleet_endpoint *endpoint)
+{
+    struct transport *transport = &endpoint->engine.transport;
+    if (endpoint->packing.holding || transport->postponed.connection)
+        progress_flush(endpoint);
+    if (!endpoint->shared_memory.set.count)
+        return attend_sockets(endpoint);
+    bool any = shortcuts_serve(transport);
+    if (any)
+        endpoint->traffic_ns = transport->now_ns;
+    if (!sockets_can_wait(endpoint))
+        return attend_sockets(endpoint) || any;
+    progress_flush(endpoint);
+    return any;
 }
 
 void progress_attend(sleet_endpoint *endpoint)
@@ -126,7 +161,7 @@ KEPT_APART static void send_batch(sleet_endpoint *endpoint)
     if (count) {
         udp_send(&endpoint->udp, bursts, count, &endpoint->engine.counters);
         engine_set_time(&endpoint->engine, monotonic_ns());
-        endpoint->traffic_ns = endpoint->engine.transport.now_ns;
+        endpoint->traffic_ns = endpoint->packet_ns = endpoint->engine.transport.now_ns;
     }
 }
 
@@ -147,6 +182,12 @@ uint64_t progress_due_ns(const sleet_endpoint *endpoint)
 {
     const struct transport *transport = &endpoint->engine.transport;
     return transport_has_output(transport) ? transport->now_ns : transport_deadline_ns(transport);
+}
+
+uint64_t progress_prepare_sleep(sleet_endpoint *endpoint)
+{
+    return shortcuts_arm(&endpoint->shared_memory.set) ? progress_due_ns(endpoint)
+                                                       : endpoint->engine.transport.now_ns;
 }
 
 void progress_sleep(const sleet_endpoint *endpoint, int descriptor, bool on_sockets,

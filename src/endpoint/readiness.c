@@ -35,6 +35,7 @@ void readiness_update(sleet_endpoint *endpoint)
     uint64_t due_ns = transport_deadline_ns(transport);
     set_event(readiness, engine_has_completions(&endpoint->engine) ||
                              transport_has_output(transport) ||
+                             !shortcuts_arm(&endpoint->shared_memory.set) ||
                              (readiness->waiters && due_ns < readiness->waiter_until_ns));
     /* Setting the timer again also makes it unreadable. */
     if (has_descriptor &&
@@ -65,7 +66,7 @@ KEPT_APART static int nap(sleet_endpoint *endpoint, uint64_t nap_ns,
                           struct sleet_completion *completions, size_t capacity)
 {
     uint64_t until_ns =
-        min_u64(progress_due_ns(endpoint), endpoint->engine.transport.now_ns + nap_ns);
+        min_u64(progress_prepare_sleep(endpoint), endpoint->engine.transport.now_ns + nap_ns);
     atomic_store_explicit(&endpoint->attended_ns, until_ns, memory_order_relaxed);
     if (endpoint->helper.watches_sockets)
         helper_wake(endpoint);

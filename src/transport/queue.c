@@ -2,6 +2,8 @@
  * packet, so it can be cut again for a path with a smaller MTU. */
 #include "transport/connection.h"
 
+#include "transport/shortcut.h"
+
 enum {
     /* Stands for a piece's headers in `unsent_bytes`. */
     HEADER_ALLOWANCE_BYTES = 48,
@@ -17,9 +19,13 @@ void contact_send(struct contact *contact, struct transport_message *message,
     struct sender *sender = &connection->sender;
     message->sent_bytes = 0;
     message->pieces_unacked = 0;
+    sender->messages_undelivered++;
+    message->takes_shortcut =
+        connection->shortcut && shortcut_send(connection->shortcut, message, priority);
+    if (message->takes_shortcut)
+        return;
     list_append(&sender->queues[priority], &message->link);
     sender->unsent_bytes += message->length + HEADER_ALLOWANCE_BYTES;
-    sender->messages_undelivered++;
     acknowledge_note_send(connection);
     connection_wake(connection);
 }
@@ -37,7 +43,8 @@ uint64_t contact_unsent_bytes(const struct contact *contact)
 void contact_withdraw(struct contact *contact, struct transport_message *message)
 {
     uint64_t length = min_u64(message->length, message->sent_bytes + 1);
-    contact->connection->sender.unsent_bytes -= message->length - length;
+    if (!message->takes_shortcut)
+        contact->connection->sender.unsent_bytes -= message->length - length;
     message->length = length;
     message->payload = NULL;
 }
