@@ -147,7 +147,8 @@ struct sleet_atomic_request {
     uint16_t type;     /* enum sleet_type */
 };
 
-/* Takes effect exactly once, whatever the network loses, repeats or reorders. */
+/* Takes effect exactly once, whatever the network loses, repeats or reorders. With SLEET_QUIET it
+ * counts as copied bytes, and so can be refused with SLEET_ERROR_AGAIN. */
 int sleet_post_atomic(sleet_endpoint *endpoint, const struct sleet_atomic_request *request);
 
 #pragma GCC visibility pop

@@ -257,7 +257,10 @@ struct sleet_completion {
     int32_t status;    /* enum sleet_status */
     uint16_t flags;    /* SLEET_DATA, SLEET_MORE, SLEET_NOTICE; SLEET_QUIET if it had that */
     uint8_t operation; /* enum sleet_operation */
-    uint8_t channel;
+    union {
+        uint8_t channel;
+        uint8_t rights; /* that a notice's operation used: SLEET_REGION_READ, _WRITE or both */
+    };
 };
 
 /* Describes the message that this receive would take now, or returns SLEET_ERROR_NOT_FOUND. */

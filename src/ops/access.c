@@ -78,6 +78,7 @@ static void report(struct access *access)
         .offset = request->offset,
         .flags = SLEET_NOTICE | (has_data ? SLEET_DATA : 0),
         .operation = (uint8_t)(SLEET_WRITE + request->kind - MESSAGE_WRITE),
+        .rights = region_rights_needed(request),
     };
     access->holders++;
     list_append(&access->peer->engine->completed, &access->notice.link);

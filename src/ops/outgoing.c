@@ -151,6 +151,11 @@ static int check_posting(const struct posting *posting)
                : SLEET_OK;
 }
 
+static bool is_copied(const struct posting *posting)
+{
+    return posting->flags & SLEET_COPY || posting->completion.operation == SLEET_ATOMIC;
+}
+
 static void fill(struct send *send, struct peer *peer, const struct posting *posting)
 {
     struct sleet_completion *completion = &send->operation.completion;
@@ -162,8 +167,8 @@ static void fill(struct send *send, struct peer *peer, const struct posting *pos
     send->remote = posting->remote;
     send->status = SLEET_OK;
     send->envelope_delivered = false;
-    send->payload = posting->flags & SLEET_COPY ? send->copy : posting->arrays[0];
-    uint64_t length = posting->flags & SLEET_COPY ? completion->message_length : 0;
+    send->payload = is_copied(posting) ? send->copy : posting->arrays[0];
+    uint64_t length = is_copied(posting) ? completion->message_length : 0;
     for (size_t index = 0; length && index < posting->array_count; index++)
         memcpy(send->copy + index * length, posting->arrays[index], length);
     list_init(&send->order_link);
@@ -177,11 +182,12 @@ int outgoing_post(struct engine *engine, const struct posting *posting, struct s
     struct peer *peer = peer_resolve(engine, posting->completion.peer);
     if (!peer)
         return SLEET_ERROR_UNKNOWN_PEER;
-    bool copied = posting->flags & SLEET_COPY;
-    if (copied && peer->copied_bytes >= MOST_COPIED_BYTES)
+    bool limited = posting->flags & SLEET_COPY;
+    if (limited && peer->copied_bytes >= MOST_COPIED_BYTES)
         return SLEET_ERROR_AGAIN;
-    size_t bytes = sizeof(struct send) +
-                   (copied ? posting->array_count * posting->completion.message_length : 0);
+    size_t bytes =
+        sizeof(struct send) +
+        (is_copied(posting) ? posting->array_count * posting->completion.message_length : 0);
     struct send *send = pool_take(&engine->pool, bytes);
     if (!send)
         return SLEET_ERROR_NO_MEMORY;
@@ -191,7 +197,7 @@ int outgoing_post(struct engine *engine, const struct posting *posting, struct s
     peer->unflushed_status = SLEET_OK;
     list_append(&peer->waiting, &send->operation.link);
     peer->sends++;
-    peer->copied_bytes += copied ? (uint32_t)bytes : 0;
+    peer->copied_bytes += limited ? (uint32_t)bytes : 0;
     peer_touch(peer);
     outgoing_advance(peer);
     *run = extend_run(peer);

@@ -69,7 +69,7 @@ void region_destroy_all(struct engine *engine)
     map_drain(&engine->regions, &engine->pool, destroy, &engine->pool);
 }
 
-static uint32_t rights_needed(const struct message_header *request)
+uint8_t region_rights_needed(const struct message_header *request)
 {
     bool changes = request->kind == MESSAGE_WRITE ||
                    (request->kind == MESSAGE_ATOMIC && request->function != SLEET_LOAD);
@@ -83,7 +83,7 @@ struct target region_locate(const struct peer *peer, const struct message_header
     /* Another tenant must not even learn that the key exists. */
     if (!region || region->tenant != peer->contact.tenant)
         return (struct target){.outcome = OUTCOME_NO_REGION};
-    if (rights_needed(request) & ~region->flags)
+    if (region_rights_needed(request) & ~region->flags)
         return (struct target){.outcome = OUTCOME_DENIED};
     uint64_t start = request->offset - region->origin;
     if (request->offset < region->origin || start > region->length ||

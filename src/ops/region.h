@@ -23,6 +23,7 @@ struct target {
 
 /* ---- region.c ---- */
 
+uint8_t region_rights_needed(const struct message_header *request);
 struct target region_locate(const struct peer *peer, const struct message_header *request);
 void region_destroy_all(struct engine *engine);
 

@@ -134,7 +134,8 @@ int engine_post_atomic(struct engine *engine, const struct sleet_atomic_request 
                        .message_length = request->count * element_bytes(request->type),
                        .offset = request->offset,
                        .operation = SLEET_ATOMIC},
-        .flags = request->flags | SLEET_COPY,
+        /* A program that hears of no completion cannot bound what it queues, so we do. */
+        .flags = request->flags | (request->flags & SLEET_QUIET ? SLEET_COPY : 0),
         .arrays = {request->operands, request->comparands},
         .array_count = function_arrays(request->function),
         .remote = {.result = request->result,
