@@ -16,12 +16,16 @@ extern "C" {
  * disk. Fails with SLEET_ERROR_KEY_FILE if it cannot, or if anything is at `path` already. */
 int sleet_key_generate(const char *path, struct sleet_error *error);
 
-enum { SLEET_MAX_TENANTS = 65536, SLEET_MAX_WEIGHT = 10000 };
+/* Reads and checks a key file, and gives the key's ID. That is the same for the same key and is no
+ * secret, so it may be compared and logged. */
+int sleet_key_identify(const char *path, uint64_t *id, struct sleet_error *error);
+
+enum { SLEET_MAX_TENANTS = 65536, SLEET_MAX_WEIGHT = 1000, SLEET_MIN_RATE_LIMIT = 100000 };
 
 /* A tenant's part of an endpoint's traffic, over all its connections. */
 struct sleet_share {
     size_t size;
-    uint64_t bits_per_second; /* its rate limit; 0 for none */
+    uint64_t bits_per_second; /* its rate limit in each direction; 0 for none */
     uint32_t weight;          /* against the other busy tenants'; 0 means 1 */
     uint32_t reserved;
 };

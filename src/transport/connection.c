@@ -2,6 +2,8 @@
 #include "transport/connection.h"
 
 #include "transport/connection_id.h"
+#include "transport/session.h"
+#include "transport/shortcut.h"
 
 enum { IPV4_UDP_HEADER_BYTES = 28, IPV6_UDP_HEADER_BYTES = 48 };
 
@@ -69,7 +71,10 @@ void connection_destroy(struct connection *connection)
     struct pool *pool = transport->pool;
     if (transport->postponed.connection == connection)
         transport->postponed.connection = NULL;
+    if (connection->shortcut)
+        shortcut_detach(connection->shortcut);
     queue_clear(connection, 0);
+    session_destroy(connection);
     range_set_trim(&connection->receiver.packets, pool, NEVER);
     range_set_trim(&connection->receiver.sequences, pool, NEVER);
     flight_credit_set_backlog(connection, false);
@@ -89,6 +94,8 @@ void connection_end(struct connection *connection, int status)
     struct contact *contact = connection->contact;
     if (connection->state != CONNECTION_CLOSING && status != SLEET_ERROR_PEER_CLOSED)
         transport->counters->connections_failed++;
+    if (connection->shortcut)
+        shortcut_reap(connection->shortcut);
     connection_destroy(connection);
     transport->events->ended(contact, status);
 }
@@ -97,12 +104,24 @@ bool contact_connect(struct transport *transport, struct contact *contact)
 {
     if (contact->connection)
         return true;
-    struct connection *connection = connection_create(transport, contact);
+    struct connection *connection =
+        tenant_exists(transport, contact->tenant) ? connection_create(transport, contact) : NULL;
     if (!connection)
         return false;
+    struct tenant *tenant = tenant_find(transport, contact->tenant);
+    if (tenant && !session_call(connection, tenant)) {
+        connection_destroy(connection);
+        return false;
+    }
     paths_lay(&connection->paths, &transport->local, &contact->identity, BASE_PACKET_BYTES);
     timers_start_repeating(connection, 10 * transport->config->jitter_ns);
     return true;
+}
+
+int contact_connect_failure(const struct transport *transport, const struct contact *contact)
+{
+    return tenant_exists(transport, contact->tenant) ? SLEET_ERROR_NO_MEMORY
+                                                     : SLEET_ERROR_WRONG_KEY;
 }
 
 void connection_close_if_delivered(struct connection *connection)

@@ -109,7 +109,9 @@ struct connection {
     struct transport *transport;
     struct contact *contact;
     struct shortcut *shortcut; /* or NULL */
+    struct session *session;   /* NULL without a key */
     enum connection_state state;
+    bool encrypted;
     bool close_when_delivered;
     bool answered_challenge; /* since the last hello that a timer sent */
     uint64_t local_id;
@@ -146,6 +148,11 @@ static inline void connection_wake(struct connection *connection)
                     &connection->ready_link);
 }
 
+static inline size_t connection_trailer_bytes(const struct connection *connection)
+{
+    return connection->encrypted ? TAG_BYTES : CHECKSUM_BYTES;
+}
+
 static inline struct sent_packet *flight_at(const struct flight *flight, uint64_t number)
 {
     return &flight->ring[number & (flight->capacity - 1)];
@@ -167,10 +174,11 @@ bool transport_has_only_ready(const struct connection *connection);
 
 /* ---- secret.c ---- */
 
-/* Unpredictable, and never 0. */
-uint64_t secret_draw(struct transport *transport);
 struct cookie secret_cookie(const struct transport *transport, const struct host *caller,
                             uint64_t connection_id, uint64_t issued_ns);
+
+/* Gives a seed, and replaces the secret by one from which the seed cannot be worked out. */
+void secret_split(struct transport *transport, uint8_t seed[SECRET_BYTES]);
 
 /* ---- contact.c ---- */
 
@@ -194,6 +202,14 @@ void connection_close_if_delivered(struct connection *connection);
 void handshake_receive(struct transport *transport, const struct greeting *greeting,
                        const struct arrival *arrival);
 void handshake_write_hello(struct connection *connection, struct burst *burst);
+
+/* ---- reset.c ---- */
+
+/* Answers a packet of a connection that we do not have. */
+void reset_answer(struct transport *transport, uint64_t connection_id,
+                  const struct arrival *arrival);
+void reset_confirm_close(struct connection *connection, const struct arrival *arrival);
+void reset_receive(struct transport *transport, uint64_t connection_id);
 
 /* ---- queue.c ---- */
 

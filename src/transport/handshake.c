@@ -6,118 +6,44 @@
  *     HELLO + cookie   ->    open
  *     open             <-    WELCOME
  *
- * A cookie also says when it was issued. One from before the contact's last change may belong to a
- * delayed packet, and is challenged again, so only a live caller can replace a connection. When
- * both sides call at once, the one with the larger endpoint ID stays the caller. */
-#include "transport/connection.h"
+ * With a key, each of them has a seal, and the hello and the welcome carry the two Noise messages.
+ * This is the caller's side, and what both do; accept.c has the listener's. */
+#include "transport/handshake.h"
 
 #include "transport/connection_id.h"
+#include "transport/shortcut.h"
 
-#include <openssl/crypto.h>
+/* A listener without our key cannot seal its refusal, so anyone could have made it. It is believed
+ * once it has been the only answer for this long. */
+static const uint64_t CONVINCING_REFUSALS_NS = SECOND;
 
-static const uint64_t COOKIE_LIFETIME_NS = 30 * SECOND;
-
-static struct greeting make_greeting(const struct transport *transport, uint8_t type,
-                                     uint8_t socket, const struct host *remote)
-{
-    struct greeting greeting = {
-        .type = type,
-        .version = PROTOCOL_VERSION,
-        .packet_limit_bytes = (uint16_t)connection_packet_limit(transport, remote),
-        .source_port = transport->local.socket_ports[socket],
-        .sender = transport->local.identity,
-    };
-    /* With no hosts, an answer to an unproven address is never longer than its question. */
-    if (!transport->local.bound || type == PACKET_CHALLENGE || type == PACKET_REFUSAL)
-        greeting.sender.host_count = 0;
-    return greeting;
-}
-
-static void add_offer(struct connection *connection, struct greeting *greeting)
-{
-    struct transport *transport = connection->transport;
-    greeting->sender_connection_id = connection->local_id;
-    greeting->features = OWN_FEATURES;
-    greeting->flight_credit_bytes = flight_credit_share(transport);
-    greeting->memory_credit_bytes = transport->events->opening_credit(connection->contact);
-}
-
-static size_t write_hello(struct connection *connection, uint8_t *packet, uint8_t socket,
-                          const struct host *remote)
+static struct greeting make_hello(struct connection *connection)
 {
     const struct contact *contact = connection->contact;
-    struct greeting hello = make_greeting(connection->transport, PACKET_HELLO, socket, remote);
-    add_offer(connection, &hello);
+    struct greeting hello = greet_offer(connection, PACKET_HELLO);
     hello.wanted_endpoint_id = contact->pinned ? contact->identity.endpoint_id : 0;
     hello.echo_ns = connection_now_ns(connection) + connection->transport->clock_origin_ns;
     hello.cookie = connection->cookie;
-    return greeting_write(packet, &hello);
+    return hello;
 }
 
 void handshake_write_hello(struct connection *connection, struct burst *burst)
 {
+    struct greeting hello = make_hello(connection);
     paths_address(&connection->paths, connection->paths.current, burst);
-    burst->length = write_hello(connection, burst->bytes, burst->socket, &burst->destination.host);
+    burst->length = greet_write(connection->transport, &hello, burst->socket,
+                                &burst->destination.host, burst->bytes);
     connection->answered_challenge = false;
 }
 
-/* Goes back the way that is known to work. */
-static void answer_with_hello(struct connection *connection, const struct arrival *arrival)
+void handshake_answer_with_hello(struct connection *connection, const struct arrival *arrival)
 {
-    struct reply *reply = transport_queue_reply(connection->transport, arrival);
-    if (reply)
-        reply->length =
-            (uint8_t)write_hello(connection, reply->bytes, arrival->socket, &arrival->source.host);
+    struct greeting hello = make_hello(connection);
+    greet_back(connection->transport, &hello, arrival, STANDING_ADDRESS);
 }
 
-static void answer(struct transport *transport, const struct greeting *hello,
-                   const struct arrival *arrival, struct greeting *greeting)
-{
-    greeting->receiver_connection_id = hello->sender_connection_id;
-    greeting->echo_ns = hello->echo_ns;
-    struct reply *reply = transport_queue_reply(transport, arrival);
-    if (reply)
-        reply->length = (uint8_t)greeting_write(reply->bytes, greeting);
-}
-
-static void challenge(struct transport *transport, const struct greeting *hello,
-                      const struct arrival *arrival)
-{
-    struct greeting greeting =
-        make_greeting(transport, PACKET_CHALLENGE, arrival->socket, &arrival->source.host);
-    greeting.cookie = secret_cookie(transport, &arrival->source.host, hello->sender_connection_id,
-                                    transport->now_ns + transport->clock_origin_ns);
-    answer(transport, hello, arrival, &greeting);
-}
-
-static void refuse(struct transport *transport, const struct greeting *hello,
-                   const struct arrival *arrival, enum refusal refusal)
-{
-    struct greeting greeting =
-        make_greeting(transport, PACKET_REFUSAL, arrival->socket, &arrival->source.host);
-    greeting.refusal = (uint8_t)refusal;
-    transport->counters->connections_refused++;
-    answer(transport, hello, arrival, &greeting);
-}
-
-static void welcome(struct connection *connection, const struct greeting *hello,
-                    const struct arrival *arrival)
-{
-    struct greeting greeting = make_greeting(connection->transport, PACKET_WELCOME, arrival->socket,
-                                             &arrival->source.host);
-    add_offer(connection, &greeting);
-    answer(connection->transport, hello, arrival, &greeting);
-}
-
-static bool is_translated(const struct greeting *hello, const struct address *source)
-{
-    return hello->source_port != source->port ||
-           (hello->sender.host_count && !identity_has_host(&hello->sender, &source->host));
-}
-
-/* The hosts that a peer lists are of use only if we reach it at one of them. */
-static struct identity reachable_identity(const struct greeting *greeting,
-                                          const struct address *known)
+struct identity handshake_reachable_identity(const struct greeting *greeting,
+                                             const struct address *known)
 {
     struct identity identity = greeting->sender;
     if (known->port != identity.port || !identity_has_host(&identity, &known->host)) {
@@ -128,11 +54,12 @@ static struct identity reachable_identity(const struct greeting *greeting,
     return identity;
 }
 
-/* The contact that stands for this address, whoever was there before. */
-static struct contact *stand_in(struct transport *transport, const struct host *host, uint16_t port)
+struct contact *handshake_stand_in(struct transport *transport, sleet_tenant tenant,
+                                   const struct host *host, uint16_t port)
 {
+    (void)tenant;
     struct contact *contact =
-        contact_find(transport, &(struct identity){.hosts = {*host}, .port = port});
+        contact_find(transport, /*tenant*/ &(struct identity){.hosts = {*host}, .port = port});
     while (contact && contact->alias_of)
         contact = contact->alias_of;
     return contact && !contact->pinned ? contact : NULL;
@@ -144,26 +71,30 @@ static void gather_aliases(struct transport *transport, struct contact *contact,
                            const struct identity *remote)
 {
     for (size_t index = 0; index < remote->host_count; index++) {
-        struct contact *other = stand_in(transport, &remote->hosts[index], remote->port);
+        struct contact *other =
+            handshake_stand_in(transport, contact->tenant, &remote->hosts[index], remote->port);
         if (other && other != contact &&
             (!other->connection || other->connection->state == CONNECTION_OPENING))
             contact_make_alias(transport, other, contact);
     }
 }
 
-static bool establish(struct connection *connection, const struct greeting *greeting,
-                      const struct identity *remote, const struct arrival *arrival,
-                      uint64_t asked_ns)
+bool handshake_establish(struct connection *connection, const struct greeting *greeting,
+                         const struct identity *remote, const struct arrival *arrival,
+                         uint64_t asked_ns)
 {
     struct transport *transport = connection->transport;
     uint64_t remote_id = connection_id_join(greeting->sender_connection_id, connection->local_id);
-    if (!contact_set_endpoint(transport, connection->contact, greeting->sender.endpoint_id) ||
+    /* The peer chose most of that ID, and must not take another connection's. */
+    if (map_get(&transport->connections_by_remote_id, remote_id) ||
+        !contact_set_endpoint(transport, connection->contact, greeting->sender.endpoint_id) ||
         !map_put(&transport->connections_by_remote_id, transport->pool, remote_id, connection))
         return false;
     connection->remote_id = remote_id;
     connection->local_id = connection_id_join(connection->local_id, remote_id);
     connection->state = CONNECTION_OPEN;
-    share_join(connection, NULL, CLASS_DEFAULT);
+    struct tenant *tenant = connection_tenant(connection);
+    share_join(connection, tenant ? &tenant->share : NULL, greeting->traffic_class);
     connection->repeat = (struct repeat){0};
     connection->recovery.silence_ns = 0;
     connection->receiver.heard_ns = transport->now_ns;
@@ -185,118 +116,12 @@ static bool establish(struct connection *connection, const struct greeting *gree
     return true;
 }
 
-static struct contact *find_by_address(struct transport *transport, const struct identity *caller)
-{
-    for (size_t index = 0; index < caller->host_count; index++) {
-        struct contact *contact = stand_in(transport, &caller->hosts[index], caller->port);
-        if (contact)
-            return contact;
-    }
-    return NULL;
-}
-
-static void accept_caller(struct transport *transport, struct contact *contact,
-                          const struct greeting *hello, const struct identity *caller,
-                          const struct arrival *arrival)
-{
-    if (contact->connection && contact->connection->state != CONNECTION_OPENING)
-        connection_end(contact->connection, SLEET_ERROR_PEER_RESET);
-    struct connection *connection =
-        contact->connection ? contact->connection : connection_create(transport, contact);
-    if (!connection)
-        return;
-    connection->paths.translated = is_translated(hello, &arrival->source);
-    if (!establish(connection, hello, caller, arrival,
-                   hello->cookie.issued_ns - transport->clock_origin_ns)) {
-        connection_end(connection, SLEET_ERROR_NO_MEMORY);
-        return;
-    }
-    /* It called because it has something to send, and many may be calling at once. */
-    flight_credit_set_backlog(connection, true);
-    welcome(connection, hello, arrival);
-}
-
-static void admit_stranger(struct transport *transport, const struct greeting *hello,
-                           const struct identity *caller, const struct arrival *arrival)
-{
-    struct contact *contact = transport->events->admit(transport->owner);
-    if (!contact)
-        refuse(transport, hello, arrival, REFUSAL_FULL);
-    else if (contact_register(transport, contact, caller))
-        accept_caller(transport, contact, hello, caller, arrival);
-}
-
-/* Until we have a cookie the other side cannot accept our call, so there is no tie to break. */
-static bool stays_caller(const struct connection *connection, const struct identity *other)
-{
-    return connection->cookie.issued_ns &&
-           connection->transport->local.identity.endpoint_id > other->endpoint_id;
-}
-
-static void receive_proven_hello(struct transport *transport, const struct greeting *hello,
-                                 const struct arrival *arrival)
-{
-    struct address listening = arrival->source;
-    if (!is_translated(hello, &arrival->source))
-        listening.port = hello->sender.port;
-    struct identity caller = reachable_identity(hello, &listening);
-    struct contact *contact = contact_find(transport, &caller);
-    if (!contact)
-        contact = find_by_address(transport, &caller);
-    struct connection *connection = contact ? contact->connection : NULL;
-    bool calling_too = connection && connection->state == CONNECTION_OPENING;
-
-    if (connection && !calling_too &&
-        connection_id_key(connection->remote_id) ==
-            connection_id_key(hello->sender_connection_id)) {
-        welcome(connection, hello, arrival);
-    } else if (contact &&
-               hello->cookie.issued_ns - transport->clock_origin_ns <= contact->changed_ns) {
-        challenge(transport, hello, arrival);
-    } else if (calling_too && stays_caller(connection, &caller)) {
-        if (!connection->answered_challenge)
-            answer_with_hello(connection, arrival);
-    } else if (transport->closing && !calling_too) {
-        /* No refusal: the caller goes on trying, and reaches a successor on this port. */
-        transport->counters->dropped_stale++;
-    } else if (contact) {
-        accept_caller(transport, contact, hello, &caller, arrival);
-    } else {
-        admit_stranger(transport, hello, &caller, arrival);
-    }
-}
-
-static bool has_valid_cookie(const struct transport *transport, const struct greeting *hello,
-                             const struct arrival *arrival)
-{
-    if (transport->now_ns + transport->clock_origin_ns - hello->cookie.issued_ns >
-        COOKIE_LIFETIME_NS)
-        return false;
-    struct cookie right = secret_cookie(transport, &arrival->source.host,
-                                        hello->sender_connection_id, hello->cookie.issued_ns);
-    return CRYPTO_memcmp(right.proof, hello->cookie.proof, sizeof right.proof) == 0;
-}
-
-static void receive_hello(struct transport *transport, const struct greeting *hello,
-                          const struct arrival *arrival)
-{
-    uint64_t own_id = transport->local.identity.endpoint_id;
-    if (hello->version < PROTOCOL_VERSION)
-        refuse(transport, hello, arrival, REFUSAL_VERSION);
-    else if (hello->wanted_endpoint_id && hello->wanted_endpoint_id != own_id)
-        refuse(transport, hello, arrival, REFUSAL_OTHER_ENDPOINT);
-    else if (hello->sender.endpoint_id == own_id || !has_valid_cookie(transport, hello, arrival))
-        challenge(transport, hello, arrival);
-    else
-        receive_proven_hello(transport, hello, arrival);
-}
-
 /* Learns who answered. False if that ends this handshake or the answer is not for it. */
 static bool identify_listener(struct connection *connection, const struct greeting *greeting)
 {
     struct transport *transport = connection->transport;
     struct contact *contact = connection->contact;
-    struct contact *known = contact_find(transport, &greeting->sender);
+    struct contact *known = contact_find(transport, /*contact->tenant*/ &greeting->sender);
     if (known == contact)
         return true;
     if (contact->pinned) {
@@ -316,7 +141,7 @@ static void receive_challenge(struct connection *connection, const struct greeti
     connection->cookie = greeting->cookie;
     /* Once for each try, so that a cookie that is never accepted cannot start a storm. */
     if (!connection->answered_challenge)
-        answer_with_hello(connection, arrival);
+        handshake_answer_with_hello(connection, arrival);
     connection->answered_challenge = true;
 }
 
@@ -327,27 +152,53 @@ static void receive_welcome(struct connection *connection, const struct greeting
     struct address known = identity_address(called);
     if (identity_has_host(called, &arrival->source.host))
         known.host = arrival->source.host;
-    struct identity remote = reachable_identity(greeting, &known);
-    if (!establish(connection, greeting, &remote, arrival,
-                   greeting->echo_ns - connection->transport->clock_origin_ns))
+    struct identity remote = handshake_reachable_identity(greeting, &known);
+    if (connection->session && !session_read_welcome(connection, greeting))
+        connection->transport->counters->dropped_forged++;
+    else if (!handshake_establish(connection, greeting, &remote, arrival,
+                                  greeting->echo_ns - connection->transport->clock_origin_ns))
         connection_end(connection, SLEET_ERROR_NO_MEMORY);
+    else
+        shortcut_offer(connection);
 }
 
-void handshake_receive(struct transport *transport, const struct greeting *greeting,
-                       const struct arrival *arrival)
+static void end_for_wrong_key(struct connection *connection)
 {
-    if (greeting->type == PACKET_HELLO) {
-        receive_hello(transport, greeting, arrival);
-        return;
-    }
-    struct connection *connection = map_get(&transport->connections_by_local_id,
-                                            connection_id_key(greeting->receiver_connection_id));
-    if (!connection || connection->state != CONNECTION_OPENING ||
-        connection->local_id != greeting->receiver_connection_id)
-        transport->counters->dropped_stale++;
-    else if (greeting->type == PACKET_REFUSAL && greeting->refusal == REFUSAL_OTHER_ENDPOINT)
+    connection->transport->counters->handshakes_wrong_key++;
+    connection_end(connection, SLEET_ERROR_WRONG_KEY);
+}
+
+static void receive_refusal(struct connection *connection, const struct greeting *greeting)
+{
+    if (greeting->refusal == REFUSAL_KEY)
+        end_for_wrong_key(connection);
+    else if (greeting->refusal == REFUSAL_OTHER_ENDPOINT)
         connection_end(connection, SLEET_ERROR_PEER_RESET);
-    else if (greeting->type == PACKET_REFUSAL || greeting->version != PROTOCOL_VERSION)
+    else
+        connection_end(connection, SLEET_ERROR_PEER_REFUSED);
+}
+
+/* Not only a refusal: a listener of the first release skips our seal, and sends a bare challenge.
+ */
+static void receive_unsealed_answer(struct connection *connection)
+{
+    struct session *session = connection->session;
+    uint64_t silence_ns = connection->recovery.silence_ns;
+    connection->transport->counters->dropped_forged++;
+    session->doubt_ns = min_u64(session->doubt_ns, silence_ns);
+    if (silence_ns - session->doubt_ns >=
+        min_u64(CONVINCING_REFUSALS_NS, connection->transport->config->timeout_ns / 2))
+        end_for_wrong_key(connection);
+}
+
+static void receive_answer_to_hello(struct connection *connection, const struct greeting *greeting,
+                                    const struct arrival *arrival)
+{
+    if (connection->session)
+        connection->session->doubt_ns = NEVER;
+    if (greeting->type == PACKET_REFUSAL)
+        receive_refusal(connection, greeting);
+    else if (greeting->version != PROTOCOL_VERSION)
         connection_end(connection, SLEET_ERROR_PEER_REFUSED);
     else if (!identify_listener(connection, greeting))
         return;
@@ -355,4 +206,55 @@ void handshake_receive(struct transport *transport, const struct greeting *greet
         receive_challenge(connection, greeting, arrival);
     else
         receive_welcome(connection, greeting, arrival);
+}
+
+static void receive_answer(struct transport *transport, const struct greeting *greeting,
+                           const struct arrival *arrival)
+{
+    struct connection *connection = map_get(&transport->connections_by_local_id,
+                                            connection_id_key(greeting->receiver_connection_id));
+    const struct tenant *tenant = connection ? connection_tenant(connection) : NULL;
+    bool opening = connection && connection->state == CONNECTION_OPENING;
+    bool may_end_it = tenant && greeting->type == PACKET_REFUSAL;
+    bool sealed = greeting->seal.present;
+    if (!(opening || may_end_it) || connection->local_id != greeting->receiver_connection_id)
+        transport->counters->dropped_stale++;
+    else if (sealed && !(tenant && greeting_seal_is_right(greeting, &tenant->keys.seal)))
+        transport->counters->dropped_forged++;
+    else if (!opening)
+        reset_receive_refusal(connection, greeting, sealed);
+    else if (tenant && !sealed)
+        receive_unsealed_answer(connection);
+    else
+        receive_answer_to_hello(connection, greeting, arrival);
+}
+
+static void receive_call(struct transport *transport, const struct greeting *greeting,
+                         const struct arrival *arrival)
+{
+    const struct seal *seal = &greeting->seal;
+    struct call call = {transport, greeting, arrival,
+                        seal->present ? tenant_with_key_id(transport, seal->key_id) : NULL};
+    bool is_hello = greeting->type == PACKET_HELLO;
+    if (!is_hello && !seal->present) {
+        transport->counters->dropped_malformed++;
+    } else if (!call.tenant && (seal->present || transport->needs_key)) {
+        transport->counters->handshakes_wrong_key++;
+        greet_refuse(&call, REFUSAL_KEY);
+    } else if (call.tenant && !greeting_seal_is_right(greeting, &call.tenant->keys.seal)) {
+        transport->counters->dropped_forged++;
+    } else if (is_hello) {
+        accept_hello(&call);
+    } else {
+        reset_receive_inquiry(&call);
+    }
+}
+
+void handshake_receive(struct transport *transport, const struct greeting *greeting,
+                       const struct arrival *arrival)
+{
+    if (greeting->type == PACKET_HELLO || greeting->type == PACKET_INQUIRY)
+        receive_call(transport, greeting, arrival);
+    else
+        receive_answer(transport, greeting, arrival);
 }

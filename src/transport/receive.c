@@ -1,7 +1,6 @@
 /* Checking each packet that arrives, and acting on its frames. Every packet is untrusted. */
-#include "transport/connection.h"
-
 #include "transport/connection_id.h"
+#include "transport/encryption.h"
 
 enum {
     /* Holes that a peer may leave in its sequence numbers. Past this, only the first is filled. */
@@ -107,15 +106,6 @@ static enum verdict receive_frame(struct connection *connection, struct reader *
     return frames->failed ? VERDICT_MALFORMED : VERDICT_TAKEN;
 }
 
-/* Shorter than any packet that provokes it, and never itself answered. */
-static void answer_with_reset(struct transport *transport, uint64_t connection_id,
-                              const struct arrival *arrival)
-{
-    struct reply *reply = transport_queue_reply(transport, arrival);
-    if (reply)
-        reply->length = (uint8_t)reset_write(reply->bytes, connection_id);
-}
-
 /* Whether the packet's number lets it be taken. If not, it is counted. */
 static bool admit(struct connection *connection, uint64_t number, uint64_t floor_distance)
 {
@@ -155,7 +145,7 @@ static void receive_on_connection(struct connection *connection, const struct pa
         return;
     }
     if (findings.closes) {
-        answer_with_reset(transport, connection->local_id, arrival);
+        reset_confirm_close(connection, arrival);
         queue_clear(connection, findings.close_mark);
         connection_end(connection, SLEET_ERROR_PEER_CLOSED);
         return;
@@ -167,34 +157,47 @@ static void receive_on_connection(struct connection *connection, const struct pa
     acknowledge_note_packet(connection, header, number, arrival);
 }
 
-static void receive_frames(struct transport *transport, struct reader *packet,
+/* `length` includes the trailer. A checksum has been checked by now, and a tag has not. */
+static void receive_frames(struct transport *transport, const uint8_t *bytes, size_t length,
                            const struct arrival *arrival)
 {
-    struct packet_header header = packet_header_read(packet);
-    if (packet->failed || header.length != PACKET_OVERHEAD_BYTES + reader_left(packet)) {
+    size_t trailer_bytes = packet_is_encrypted(bytes[0]) ? TAG_BYTES : CHECKSUM_BYTES;
+    struct reader packet = reader_over(bytes, excess(length, trailer_bytes));
+    struct packet_header header = packet_header_read(&packet);
+    if (packet.failed || header.length != length) {
         transport->counters->dropped_malformed++;
         return;
     }
     struct connection *connection =
         map_get(&transport->connections_by_local_id, connection_id_key(header.connection_id));
     bool opening = connection && connection->state == CONNECTION_OPENING;
-    if (connection && !opening && connection->local_id == header.connection_id) {
-        receive_on_connection(connection, &header, packet, arrival);
-        return;
+    if (!connection || opening || connection->local_id != header.connection_id) {
+        transport->counters->dropped_stale++;
+        /* While we are opening, this has only overtaken the welcome. In a burst, one reset does. */
+        if (!opening && header.urgency != URGENCY_LAZY)
+            reset_answer(transport, header.connection_id, arrival);
+    } else if (header.encrypted != connection->encrypted) {
+        transport->counters->dropped_forged++;
+    } else if (!header.encrypted ||
+               encryption_open(connection, header.number, bytes, length, &packet)) {
+        receive_on_connection(connection, &header, &packet, arrival);
     }
-    transport->counters->dropped_stale++;
-    /* While we are opening, this has only overtaken the welcome. Inside a burst, one reset does. */
-    if (!opening && header.urgency != URGENCY_LAZY)
-        answer_with_reset(transport, header.connection_id, arrival);
 }
 
-static void receive_reset(struct transport *transport, uint64_t connection_id)
+KEPT_APART static void receive_unconnected(struct transport *transport, const uint8_t *bytes,
+                                           size_t length, const struct arrival *arrival)
 {
-    struct connection *connection = map_get(&transport->connections_by_remote_id, connection_id);
-    if (connection)
-        connection_end(connection, SLEET_ERROR_PEER_RESET);
+    struct reader packet = reader_over(bytes, length - CHECKSUM_BYTES);
+    uint8_t type = bytes[0];
+    bool greets = (type >= PACKET_HELLO && type <= PACKET_REFUSAL) || type == PACKET_INQUIRY;
+    struct greeting greeting;
+    uint64_t connection_id;
+    if (greets && greeting_read(&packet, &greeting))
+        handshake_receive(transport, &greeting, arrival);
+    else if (type == PACKET_RESET && reset_read(&packet, &connection_id))
+        reset_receive(transport, connection_id);
     else
-        transport->counters->dropped_stale++;
+        transport->counters->dropped_malformed++;
 }
 
 static void receive_packet(struct transport *transport, const uint8_t *bytes, size_t length,
@@ -202,34 +205,22 @@ static void receive_packet(struct transport *transport, const uint8_t *bytes, si
 {
     struct counters *counters = transport->counters;
     counters->packets_received++;
-    if (length <= CHECKSUM_BYTES || length > MAX_PACKET_BYTES) {
+    if (length <= CHECKSUM_BYTES || length > MAX_PACKET_BYTES)
         counters->dropped_malformed++;
-        return;
-    }
-    if (!checksum_is_right(bytes, length)) {
+    else if (!packet_is_encrypted(bytes[0]) && !checksum_is_right(bytes, length))
         counters->dropped_corrupt++;
-        return;
-    }
-    struct reader packet = reader_over(bytes, length - CHECKSUM_BYTES);
-    uint8_t type = bytes[0];
-    struct greeting greeting;
-    uint64_t connection_id;
-    if ((type & ~PACKET_FLAGS_MASK) == PACKET_FRAMES)
-        receive_frames(transport, &packet, arrival);
-    else if (type >= PACKET_HELLO && type <= PACKET_REFUSAL && greeting_read(&packet, &greeting))
-        handshake_receive(transport, &greeting, arrival);
-    else if (type == PACKET_RESET && reset_read(&packet, &connection_id))
-        receive_reset(transport, connection_id);
+    else if (packet_has_frames(bytes[0]))
+        receive_frames(transport, bytes, length, arrival);
     else
-        counters->dropped_malformed++;
+        receive_unconnected(transport, bytes, length, arrival);
 }
 
-/* The claim is only a guess until each packet's checksum has agreed. */
+/* The claim is only a guess until each packet's trailer has agreed. */
 static size_t claimed_packet_bytes(const struct arrival *arrival)
 {
     struct reader reader = reader_over(arrival->bytes, arrival->length);
     struct packet_header header = packet_header_read(&reader);
-    bool plausible = !reader.failed && (arrival->bytes[0] & ~PACKET_FLAGS_MASK) == PACKET_FRAMES &&
+    bool plausible = !reader.failed && packet_has_frames(arrival->bytes[0]) &&
                      header.length >= PACKET_OVERHEAD_BYTES;
     return plausible ? header.length : arrival->length;
 }

@@ -1,14 +1,7 @@
 /* Identifiers and cookies, derived from the endpoint's secret. */
-
-/* The plain SHA-256 calls allocate nothing and use none of libcrypto's global state, which a
- * program's exit tears down while the helper thread may still be running. */
-#define OPENSSL_API_COMPAT 0x10101000L
-
 #include "transport/connection.h"
 
-#include <openssl/sha.h>
-
-enum purpose { PURPOSE_DRAW = 1, PURPOSE_COOKIE = 2 };
+enum purpose { PURPOSE_DRAW = 1, PURPOSE_COOKIE = 2, PURPOSE_SEED = 3, PURPOSE_SUCCESSOR = 4 };
 
 /* The input has one fixed length, so hashing it after the key is a sound keyed function. */
 struct input {
@@ -21,13 +14,10 @@ struct input {
 static void derive(const struct transport *transport, const struct input *input, void *output,
                    size_t length)
 {
-    uint8_t digest[SHA256_DIGEST_LENGTH];
-    SHA256_CTX context;
-    SHA256_Init(&context);
-    SHA256_Update(&context, transport->local.secret, SECRET_BYTES);
-    SHA256_Update(&context, input, sizeof *input);
-    SHA256_Final(digest, &context);
+    uint8_t digest[HASH_BYTES];
+    hash_pair(transport->local.secret, SECRET_BYTES, input, sizeof *input, digest);
     memcpy(output, digest, length);
+    wipe(digest, sizeof digest);
 }
 
 uint64_t secret_draw(struct transport *transport)
@@ -46,4 +36,11 @@ struct cookie secret_cookie(const struct transport *transport, const struct host
     derive(transport, &(struct input){PURPOSE_COOKIE, connection_id, issued_ns, *caller},
            cookie.proof, sizeof cookie.proof);
     return cookie;
+}
+
+void secret_split(struct transport *transport, uint8_t seed[SECRET_BYTES])
+{
+    derive(transport, &(struct input){.purpose = PURPOSE_SEED}, seed, SECRET_BYTES);
+    derive(transport, &(struct input){.purpose = PURPOSE_SUCCESSOR}, transport->local.secret,
+           SECRET_BYTES);
 }

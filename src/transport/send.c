@@ -1,5 +1,5 @@
 /* Deciding what a connection sends next, and building it. */
-#include "transport/connection.h"
+#include "transport/encryption.h"
 
 enum {
     /* A longer acknowledgement gets a packet of its own. */
@@ -28,7 +28,8 @@ static struct draft begin_packet(const struct connection *connection, struct bur
     return (struct draft){
         .burst = burst,
         .frames = writer_over(burst->bytes + burst->length + PACKET_HEADER_BYTES,
-                              burst->packet_bytes - PACKET_OVERHEAD_BYTES),
+                              burst->packet_bytes - PACKET_HEADER_BYTES -
+                                  connection_trailer_bytes(connection)),
         .record = {.sent_ns = connection_now_ns(connection), .path = path},
     };
 }
@@ -44,12 +45,14 @@ static void finish_packet(struct connection *connection, struct draft *draft, en
                             .connection_id = connection->remote_id,
                             .number = (uint32_t)flight->next_number,
                             .floor_distance = (uint16_t)(flight->next_number - flight->floor),
-                            .length = (uint16_t)(length + CHECKSUM_BYTES),
+                            .length = (uint16_t)(length + connection_trailer_bytes(connection)),
                             .path = draft->record.path,
                             .urgency = (uint8_t)urgency,
                             .backlog = connection->sender.unsent_bytes > 0,
+                            .encrypted = connection->encrypted,
                         });
-    draft->record.bytes = (uint16_t)checksum_seal_copying(packet, length, &draft->late);
+    draft->record.bytes =
+        (uint16_t)connection_seal(connection, flight->next_number, packet, length, &draft->late);
     draft->burst->length += draft->record.bytes;
     flight_record(connection, urgency == URGENCY_NONE ? NULL : &draft->record);
 }

@@ -1,6 +1,6 @@
 /* The middle of a burst of one long message: full packets of one piece each, with nothing to decide
  * between them. Nearly all bulk data goes this way, at half the cost of the general one. */
-#include "transport/connection.h"
+#include "transport/encryption.h"
 
 enum { MOST_HEAD_BYTES = PACKET_HEADER_BYTES + PIECE_FRAME_BYTES + PIECE_OFFSET_BYTES + UINT8_MAX };
 
@@ -22,6 +22,7 @@ static struct late_copy write_head(const struct connection *connection, uint8_t 
                             .path = record->path,
                             .urgency = URGENCY_LAZY,
                             .backlog = true,
+                            .encrypted = connection->encrypted,
                         });
     piece_frame_write_head(&head, &(struct piece_frame){
                                       .sequence = piece->sequence,
@@ -41,7 +42,8 @@ FLATTENED uint64_t train_add(struct connection *connection, struct burst *burst,
     const struct transport_message *message = queue ? queue_first(queue) : NULL;
     if (!message || !message->sent_bytes)
         return 0;
-    uint64_t length = burst->packet_bytes - PACKET_OVERHEAD_BYTES -
+    size_t sealed_bytes = burst->packet_bytes - connection_trailer_bytes(connection);
+    uint64_t length = sealed_bytes - PACKET_HEADER_BYTES -
                       piece_overhead_bytes(message->header_bytes, message->sent_bytes);
     /* The message's last byte is left for the packet that ends the burst. */
     most = min_u64(most, (message->length - message->sent_bytes - 1) / length);
@@ -49,6 +51,7 @@ FLATTENED uint64_t train_add(struct connection *connection, struct burst *burst,
                                  .bytes = (uint16_t)burst->packet_bytes,
                                  .path = path};
     struct late_copy copies[MAX_BURST_PACKETS];
+    uint64_t first_number = connection->flight.next_number;
     uint64_t count = 0;
     for (; count < most && queue_first(queue) == message && flight_reserve(connection); count++) {
         record.pieces = queue_cut(connection, queue, (uint32_t)length);
@@ -60,7 +63,8 @@ FLATTENED uint64_t train_add(struct connection *connection, struct burst *burst,
     }
     /* Apart from the above, because reading a header that was only just written stalls. */
     for (uint64_t index = 0; index < count; index++)
-        burst->length += checksum_seal_copying(burst->bytes + burst->length,
-                                               record.bytes - CHECKSUM_BYTES, &copies[index]);
+        burst->length +=
+            connection_seal(connection, first_number + index, burst->bytes + burst->length,
+                            sealed_bytes, &copies[index]);
     return count;
 }

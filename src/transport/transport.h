@@ -37,7 +37,10 @@ struct transport_message {
     uint8_t purpose; /* the owner's to use */
     bool unawaited;  /* nobody is waiting to hear that it was delivered */
     bool takes_shortcut;
-    uint32_t pieces_unacked;
+    union {
+        uint32_t pieces_unacked;
+        uint32_t end_position; /* in a shortcut's ring */
+    };
     uint64_t sent_bytes;
     struct list link;
 };
@@ -66,7 +69,7 @@ enum { MAX_QUEUED_REPLIES = 64 };
 struct reply {
     struct address destination;
     uint8_t socket;
-    uint8_t length;
+    uint16_t length;
     uint8_t bytes[MAX_GREETING_BYTES];
 };
 
@@ -89,6 +92,8 @@ struct transport {
     bool
         was_probed; /* for the driver to clear: its answer will be taken for all that has arrived */
     bool closing;   /* take no new callers */
+    bool needs_key; /* tenant 0 has a key, or was revoked */
+    struct keyring *keyring; /* NULL until there is a key */
 
     uint64_t draws;
     uint64_t map_seed;
@@ -147,18 +152,28 @@ static inline uint64_t transport_deadline_ns(const struct transport *transport)
 /* Set the members from `config` to `local` first, and zero the rest. */
 void transport_init(struct transport *transport);
 
-/* The contact with this endpoint ID or, if that is 0, with this address. */
+/* Unpredictable, and never 0. */
+uint64_t secret_draw(struct transport *transport);
+
+/* The tenant's contact with this endpoint ID or, if that is 0, with this address. A peer may claim
+ * any ID, and tenants may share an address, so each tenant has contacts of its own. */
 struct contact *contact_find(struct transport *transport, const struct identity *identity);
 
-/* Makes the contact findable. False without memory. */
+/* Makes the contact findable by its tenant. False without memory. */
 MUST_CHECK bool contact_register(struct transport *transport, struct contact *contact,
                                  const struct identity *identity);
 
 /* Drops the contact's connection with no event, and makes the contact unfindable. */
 void contact_unregister(struct transport *transport, struct contact *contact);
 
-/* Starts a handshake, unless there is a connection. False without memory. */
+/* Starts a handshake, unless there is a connection. */
 MUST_CHECK bool contact_connect(struct transport *transport, struct contact *contact);
+
+/* Why that failed. */
+int contact_connect_failure(const struct transport *transport, const struct contact *contact);
+
+/* For a contact whose tenant is being revoked. Tells the peer; `ended` follows at once. */
+void contact_expel(struct transport *transport, struct contact *contact);
 
 void contact_set_keepalive(struct contact *contact, uint64_t keepalive_ns);
 bool contact_is_open(const struct contact *contact);

@@ -33,6 +33,13 @@ static inline uint64_t load_word(const uint8_t *bytes)
     return le64toh(word);
 }
 
+/* Returns the copy. The checksum is always taken from that, since the original may be a region that
+ * its program is changing. */
+static inline const uint8_t *copy_out(uint8_t *to, const uint8_t *from, size_t length)
+{
+    return memcpy(to, from, length);
+}
+
 #if defined(__x86_64__)
 
 #define ACCELERATED __attribute__((target("sse4.2,pclmul")))
@@ -56,6 +63,15 @@ ACCELERATED static uint64_t skip_words(uint64_t crc, size_t words)
     return _mm_crc32_u64(0, (uint64_t)_mm_cvtsi128_si64(product));
 }
 
+/* Returns the copy, which the compiler is made to read in place of the original. */
+static inline __attribute__((always_inline)) const uint8_t *copy_step(uint8_t *to,
+                                                                      const uint8_t *from)
+{
+    *(step_vector *)to = *(const step_vector *)from;
+    __asm__("" : "+m"(*(step_vector *)to));
+    return to;
+}
+
 /* The instruction takes three cycles but can start in each, so three thirds run side by side.
  * Copying takes none of the same units. */
 ACCELERATED static inline __attribute__((always_inline)) uint64_t
@@ -68,13 +84,11 @@ add_thirds(uint64_t crc, const uint8_t *restrict bytes, size_t third_bytes, bool
 #pragma GCC unroll 3
         for (size_t third = 0; third < 3; third++) {
             const uint8_t *step = bytes + third * third_bytes;
+            if (copying)
+                step = copy_step(copy + third * third_bytes, step);
 #pragma GCC unroll 4
             for (size_t word = 0; word < STEP_BYTES; word += 8)
                 crcs[third] = _mm_crc32_u64(crcs[third], load_word(step + word));
-            if (!copying)
-                continue;
-
-            *(step_vector *)(copy + third * third_bytes) = *(const step_vector *)step;
         }
         if (!copying)
             continue;
@@ -100,7 +114,7 @@ add_all(uint32_t start, const uint8_t *bytes, size_t length, uint8_t *copy)
         at += 3 * third_bytes;
     }
     if (copy)
-        memcpy(copy + at, bytes + at, length - at);
+        bytes = copy_out(copy + at, bytes + at, length - at) - at;
     for (; length - at >= 8; at += 8)
         crc = _mm_crc32_u64(crc, load_word(bytes + at));
     for (; at < length; at++)
@@ -141,7 +155,7 @@ __attribute__((target("+crc"))) static uint32_t add_accelerated(uint32_t crc, co
                                                                 size_t length, uint8_t *copy)
 {
     if (copy)
-        memcpy(copy, bytes, length);
+        bytes = copy_out(copy, bytes, length);
     for (; length >= 8; bytes += 8, length -= 8)
         crc = __crc32cd(crc, load_word(bytes));
     for (; length; bytes++, length--)
@@ -175,7 +189,7 @@ static uint32_t add(uint32_t crc, const uint8_t *bytes, size_t length, uint8_t *
     if (accelerated)
         return add_accelerated(crc, bytes, length, copy);
     if (copy)
-        memcpy(copy, bytes, length);
+        bytes = copy_out(copy, bytes, length);
     return add_portably(crc, bytes, length);
 }
 

@@ -1,7 +1,9 @@
 #include "wire/packet.h"
 
-_Static_assert(PACKET_OVERHEAD_BYTES + ACK_FRAME_BYTES + MAX_ACK_SAMPLES * ACK_SAMPLE_BYTES +
-                       MAX_ACK_RANGES * ACK_RANGE_BYTES + 16 <=
+#include "wire/cipher.h"
+
+_Static_assert(PACKET_HEADER_BYTES + ACK_FRAME_BYTES + MAX_ACK_SAMPLES * ACK_SAMPLE_BYTES +
+                       MAX_ACK_RANGES * ACK_RANGE_BYTES + PACE_FRAME_BYTES + 16 + TAG_BYTES <=
                    BASE_PACKET_BYTES,
                "the largest acknowledgement fits any path, beside a probe or a close");
 

@@ -11,7 +11,9 @@ enum packet_type {
     PACKET_WELCOME = 0x43,
     PACKET_REFUSAL = 0x44,
     PACKET_RESET = 0x45,
-    PACKET_FRAMES = 0x80, /* with flags in the low bits */
+    PACKET_INQUIRY = 0x46,
+    PACKET_FRAMES = 0x80, /* these two with flags in the low bits */
+    PACKET_ENCRYPTED = 0xb0,
 };
 
 enum {
@@ -42,6 +44,7 @@ struct packet_header {
     uint8_t path;
     uint8_t urgency;
     bool backlog; /* the sender has more to send */
+    bool encrypted;
 };
 
 enum frame_type {
@@ -107,9 +110,20 @@ struct ack_range {
     uint16_t count;
 };
 
+static inline bool packet_is_encrypted(uint8_t type)
+{
+    return (type & ~PACKET_FLAGS_MASK) == PACKET_ENCRYPTED;
+}
+
+static inline bool packet_has_frames(uint8_t type)
+{
+    return (type & ~PACKET_FLAGS_MASK) == PACKET_FRAMES || packet_is_encrypted(type);
+}
+
 static inline void packet_header_write(struct writer *writer, const struct packet_header *header)
 {
-    write_u8(writer, PACKET_FRAMES | header->urgency | (header->backlog ? PACKET_FLAG_BACKLOG : 0));
+    write_u8(writer, (header->encrypted ? PACKET_ENCRYPTED : PACKET_FRAMES) | header->urgency |
+                         (header->backlog ? PACKET_FLAG_BACKLOG : 0));
     write_u8(writer, header->path);
     write_u16(writer, header->floor_distance);
     write_u32(writer, header->number);
@@ -123,6 +137,7 @@ static inline struct packet_header packet_header_read(struct reader *reader)
     uint8_t flags = read_u8(reader);
     header.urgency = flags & PACKET_URGENCY_MASK;
     header.backlog = flags & PACKET_FLAG_BACKLOG;
+    header.encrypted = packet_is_encrypted(flags);
     header.path = read_u8(reader);
     header.floor_distance = read_u16(reader);
     header.number = read_u32(reader);

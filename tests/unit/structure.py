@@ -17,7 +17,9 @@ LAYERS_FROM_THE_BOTTOM = ["base", "wire", "congestion", "transport", "ops", "io"
 PURE = re.compile(r"""
     (__)?(mem|str|v?snprintf)\w* | malloc | calloc | free | inet_ntop
   | __ctype_\w+ | __(u?div|u?mod|u?divmod)ti\d | __popcount\w+ | __aarch64_\w+
-  | SHA256_\w+ | CRYPTO_memcmp
+  | SHA256_\w+ | CRYPTO_memcmp | OPENSSL_(cleanse|hexchar2int) | ERR_(set|pop_to)_mark
+  | EVP_(CIPHER_\w+|Cipher\w*|EncryptInit_ex|aes_256_gcm)
+  | EVP_PKEY_(CTX_new|CTX_free|derive\w*|free|(new|get)_raw_\w+)
   | __cpu_\w+ | getauxval
   | __stack_chk_\w+ | __(a|ub|t)san_\w+ | __gcov_\w+ | _GLOBAL_OFFSET_TABLE_
 """, re.VERBOSE)
