@@ -1,26 +1,39 @@
 pkg_check_modules(LIBFABRIC REQUIRED IMPORTED_TARGET GLOBAL libfabric>=1.17)
 
 add_library(sleet-fi MODULE
+  access.c
   address.c
+  arithmetic.c
+  atomic.c
   av.c
   backlog.c
+  binding.c
   completion.c
+  counter.c
   cq.c
   domain.c
   endpoint.c
-  endpoint_set.c
   eq.c
   fabric.c
   hints.c
   info.c
+  messages.c
   mr.c
+  operation.c
   peers.c
+  poll_set.c
+  progress.c
   provider.c
+  receive.c
   registry.c
-  tagged.c
+  rma.c
+  send.c
+  set.c
+  staging.c
   transfer.c
   unsupported.c
-  untagged.c
+  wait_set.c
+  waitable.c
   waiter.c)
 target_include_directories(sleet-fi PRIVATE ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
 target_compile_definitions(sleet-fi PRIVATE

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "provider/address.h"
+#include "provider/eq.h"
 #include "provider/peers.h"
 #include "provider/unsupported.h"
 
@@ -39,6 +40,8 @@ static int store(struct provider_av *av, const struct sleet_name *name, fi_addr_
     if (has_room) {
         *address = av->first_maybe_free++;
         av->slots[*address] = (struct provider_av_slot){*name, true};
+        for (size_t i = 0; i < av->endpoints.count; i++)
+            provider_peer_introduce(av->endpoints.members[i], *address);
     }
     provider_domain_unlock(av->domain);
     return has_room ? 0 : -FI_ENOMEM;
@@ -70,39 +73,77 @@ static int store_service(struct provider_av *av, const char *node, const char *s
     return -provider_errno(status);
 }
 
-/* Under FI_SYNC_ERR the context is an array that takes each insertion's error. */
+/* One call's insertions, and where their outcomes go. */
+struct insertion {
+    struct provider_av *av;
+    fi_addr_t *addresses;
+    uint64_t flags;
+    void *context; /* under FI_SYNC_ERR, an array that takes each insertion's error */
+    size_t tried;
+    int inserted;
+};
+
+static int check_insertion(const struct insertion *insertion)
+{
+    const struct provider_av *av = insertion->av;
+    if ((insertion->flags & ~INSERT_FLAGS) ||
+        (av->is_asynchronous && (insertion->flags & FI_SYNC_ERR)))
+        return -FI_EBADFLAGS;
+    return av->is_asynchronous && !av->eq ? -FI_ENOEQ : 0;
+}
+
+static void note_outcome(struct insertion *insertion, int result, fi_addr_t address)
+{
+    struct provider_av *av = insertion->av;
+    size_t index = insertion->tried++;
+    if (insertion->addresses)
+        insertion->addresses[index] = address;
+    if (insertion->flags & FI_SYNC_ERR)
+        ((int *)insertion->context)[index] = -result;
+    insertion->inserted += result == 0;
+    if (result != 0 && av->is_asynchronous)
+        provider_eq_report(av->eq, FI_AV_COMPLETE,
+                           (struct fi_eq_entry){&av->handle.fid, insertion->context, index},
+                           -result);
+}
+
+static int finish_insertion(const struct insertion *insertion)
+{
+    struct provider_av *av = insertion->av;
+    if (!av->is_asynchronous)
+        return insertion->inserted;
+    struct fi_eq_entry entry = {&av->handle.fid, insertion->context, (uint64_t)insertion->inserted};
+    return provider_eq_report(av->eq, FI_AV_COMPLETE, entry, 0);
+}
+
 static int insert(struct fid_av *handle, const void *raw, size_t count, fi_addr_t *addresses,
                   uint64_t flags, void *context)
 {
     struct provider_av *av = (struct provider_av *)handle;
-    if (flags & ~INSERT_FLAGS)
-        return -FI_EBADFLAGS;
+    struct insertion insertion = {av, addresses, flags, context, 0, 0};
+    int result = check_insertion(&insertion);
+    if (result != 0)
+        return result;
     size_t stride_bytes = provider_address_bytes(av->domain->address_format);
-    int inserted = 0;
     for (size_t i = 0; i < count; i++) {
         fi_addr_t address = FI_ADDR_NOTAVAIL;
-        int result = store_address(av, (const char *)raw + i * stride_bytes, &address);
-        if (addresses)
-            addresses[i] = address;
-        if (flags & FI_SYNC_ERR)
-            ((int *)context)[i] = -result;
-        inserted += result == 0;
+        result = store_address(av, (const char *)raw + i * stride_bytes, &address);
+        note_outcome(&insertion, result, address);
     }
-    return inserted;
+    return finish_insertion(&insertion);
 }
 
 static int insert_service(struct fid_av *handle, const char *node, const char *service,
                           fi_addr_t *address, uint64_t flags, void *context)
 {
-    if (flags & ~INSERT_FLAGS)
-        return -FI_EBADFLAGS;
+    struct insertion insertion = {(struct provider_av *)handle, address, flags, context, 0, 0};
+    int result = check_insertion(&insertion);
+    if (result != 0)
+        return result;
     fi_addr_t stored = FI_ADDR_NOTAVAIL;
-    int result = store_service((struct provider_av *)handle, node, service, &stored);
-    if (address)
-        *address = stored;
-    if (flags & FI_SYNC_ERR)
-        *(int *)context = -result;
-    return result == 0;
+    result = store_service(insertion.av, node, service, &stored);
+    note_outcome(&insertion, result, stored);
+    return finish_insertion(&insertion);
 }
 
 static bool release(struct provider_av *av, fi_addr_t address)
@@ -154,6 +195,11 @@ static const char *address_text(struct fid_av *handle, const void *raw, char *bu
     return buffer;
 }
 
+static int bind_eq(struct fid *handle, struct fid *object, uint64_t flags)
+{
+    return flags ? -FI_EBADFLAGS : provider_eq_bind(object, &((struct provider_av *)handle)->eq);
+}
+
 static int close_av(struct fid *handle)
 {
     struct provider_av *av = (struct provider_av *)handle;
@@ -162,19 +208,14 @@ static int close_av(struct fid *handle)
     provider_domain_unlock(av->domain);
     if (busy)
         return -FI_EBUSY;
+    provider_eq_unbind(av->eq);
     av->domain->children--;
     free(av->slots);
     free(av);
     return 0;
 }
 
-static struct fi_ops object_operations = {
-    .size = sizeof(struct fi_ops),
-    .close = close_av,
-    .bind = provider_no_bind,
-    .control = provider_no_control,
-    .ops_open = provider_no_ops_open,
-};
+static struct fi_ops object_operations = PROVIDER_OBJECT(close_av, bind_eq, provider_no_control);
 
 static struct fi_ops_av av_operations = {
     /* Later versions add members, and use this size to see that we lack them. */
@@ -191,9 +232,10 @@ static struct fi_ops_av av_operations = {
 int provider_av_open(struct fid_domain *parent, struct fi_av_attr *attributes,
                      struct fid_av **handle, void *context)
 {
-    if (attributes->name || attributes->rx_ctx_bits || (attributes->flags & ~FI_SYMMETRIC)) {
-        PROVIDER_WARN(FI_LOG_AV, "an address vector cannot be shared by name, address receive "
-                                 "contexts, or insert asynchronously\n");
+    if (attributes->name || attributes->rx_ctx_bits ||
+        (attributes->flags & ~(FI_SYMMETRIC | FI_EVENT))) {
+        PROVIDER_WARN(FI_LOG_AV, "an address vector cannot be shared by name, or address receive "
+                                 "contexts\n");
         return -FI_ENOSYS;
     }
     struct provider_av *av = calloc(1, sizeof *av);
@@ -203,6 +245,7 @@ int provider_av_open(struct fid_domain *parent, struct fi_av_attr *attributes,
         attributes->type = FI_AV_TABLE;
     av->handle.fid = (struct fid){FI_CLASS_AV, context, &object_operations};
     av->handle.ops = &av_operations;
+    av->is_asynchronous = (attributes->flags & FI_EVENT) != 0;
     av->domain = (struct provider_domain *)parent;
     av->domain->children++;
     *handle = &av->handle;

@@ -4,7 +4,7 @@
 #include <sleet/sleet.h>
 
 #include "provider/domain.h"
-#include "provider/endpoint_set.h"
+#include "provider/set.h"
 
 struct provider_av_slot {
     struct sleet_name name;
@@ -14,7 +14,9 @@ struct provider_av_slot {
 struct provider_av {
     struct fid_av handle;
     struct provider_domain *domain;
-    struct provider_endpoint_set endpoints;
+    struct provider_set endpoints;
+    bool is_asynchronous; /* insertions report to `eq` */
+    struct provider_eq *eq;
     struct provider_av_slot *slots;
     size_t capacity;
     size_t first_maybe_free; /* every slot below this one is used */

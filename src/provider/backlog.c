@@ -35,7 +35,7 @@ void provider_backlog_push(struct provider_backlog *backlog,
 
 void provider_backlog_drop_oldest(struct provider_backlog *backlog)
 {
-    free(backlog->ring[backlog->first].reason);
+    free(backlog->ring[backlog->first].detail);
     backlog->first = slot_of(backlog, 1);
     backlog->count--;
 }
@@ -43,6 +43,6 @@ void provider_backlog_drop_oldest(struct provider_backlog *backlog)
 void provider_backlog_free(struct provider_backlog *backlog)
 {
     for (size_t i = 0; i < backlog->count; i++)
-        free(backlog->ring[slot_of(backlog, i)].reason);
+        free(backlog->ring[slot_of(backlog, i)].detail);
     free(backlog->ring);
 }

@@ -21,7 +21,7 @@ static inline bool provider_backlog_reserve(struct provider_backlog *backlog, si
     return backlog->capacity - backlog->count >= more || provider_backlog_grow(backlog, more);
 }
 
-/* Takes over the completion's reason. */
+/* Takes over the completion's detail. */
 void provider_backlog_push(struct provider_backlog *backlog,
                            const struct provider_completion *completion);
 

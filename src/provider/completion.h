@@ -1,4 +1,4 @@
-/* Sleet's completions in libfabric's terms. */
+/* Completions that wait in a queue, and Sleet's failures in libfabric's terms. */
 #pragma once
 
 #include <rdma/fi_eq.h>
@@ -10,34 +10,24 @@ struct provider_endpoint;
 
 struct provider_completion {
     struct fi_cq_tagged_entry entry; /* every other format is a prefix of this one */
+    fi_addr_t source;
     size_t overflow_bytes;
-    int error;    /* a positive FI_ code, or 0 */
-    int status;   /* the enum sleet_status behind `error` */
-    char *reason; /* from malloc(), or NULL */
+    int error;            /* a positive FI_ code, or 0 */
+    int status;           /* the enum sleet_status behind `error` */
+    void *detail;         /* from malloc(), or NULL: the reason in words, or a stranger's address */
+    size_t address_bytes; /* 0 unless the detail is an address */
 };
 
-static inline struct fi_cq_tagged_entry
-provider_completion_entry(const struct sleet_completion *completion)
-{
-    uint64_t flags = completion->channel == PROVIDER_CHANNEL_TAGGED ? FI_TAGGED : FI_MSG;
-    if (completion->operation == SLEET_SEND)
-        flags |= FI_SEND;
-    else
-        flags |= completion->flags & SLEET_DATA ? FI_RECV | FI_REMOTE_CQ_DATA : FI_RECV;
-    return (struct fi_cq_tagged_entry){
-        .op_context = completion->context,
-        .flags = flags,
-        .len = completion->length,
-        .data = completion->data,
-        .tag = completion->tag,
-    };
-}
+/* Makes `translated` the failure that Sleet reports, and logs its reason. */
+void provider_completion_explain(struct provider_endpoint *endpoint,
+                                 const struct sleet_completion *failure,
+                                 struct provider_completion *translated);
 
-/* Also logs the reason of a failure. */
-struct provider_completion provider_completion_translate(struct provider_endpoint *endpoint,
-                                                         const struct sleet_completion *completion);
+/* Makes `translated` the failure of FI_SOURCE_ERR, unless the peer's address is no longer known. */
+void provider_completion_name_stranger(struct provider_endpoint *endpoint, sleet_peer peer,
+                                       struct provider_completion *translated);
 
-/* Fills in an error entry. If the application brought no buffer for the reason, it goes to
+/* Fills in an error entry. If the application brought no buffer for the detail, it goes to
  * `spare`. */
 void provider_completion_to_error(const struct provider_completion *completion,
                                   struct fi_cq_err_entry *error, char spare[SLEET_REASON_BYTES]);

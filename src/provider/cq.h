@@ -3,34 +3,45 @@
  * no room for, goes to a backlog. */
 #pragma once
 
+#include <string.h>
+
 #include "provider/backlog.h"
-#include "provider/domain.h"
-#include "provider/endpoint_set.h"
-#include "provider/waiter.h"
+#include "provider/waitable.h"
 
 struct provider_cq {
-    struct fid_cq handle;
-    struct provider_domain *domain;
-    struct provider_endpoint_set endpoints;
+    struct provider_waitable waitable;
     struct provider_backlog backlog;
     size_t entry_bytes;
-    bool can_wait;
-    struct provider_waiter waiter; /* open if `can_wait` */
-    size_t sleepers;
     atomic_bool signaled;
-    char last_reason[SLEET_REASON_BYTES];
+    char last_detail[SLEET_REASON_BYTES];
+};
+
+/* The application's arrays, as one read fills them. */
+struct provider_reading {
+    struct provider_cq *cq;
+    char *entries;
+    fi_addr_t *sources; /* may be NULL */
+    size_t capacity;
+    size_t count;
 };
 
 int provider_cq_open(struct fid_domain *parent, struct fi_cq_attr *attributes,
                      struct fid_cq **handle, void *context);
 
-/* The caller of the rest holds the domain's lock. */
-
-/* Lets the endpoint's work end a blocking read. Does nothing if `cq` is NULL. */
-int provider_cq_watch(struct provider_cq *cq, struct provider_endpoint *endpoint);
-
-/* Undoes both binding and watching. Does nothing if `cq` is NULL. */
-void provider_cq_detach(struct provider_cq *cq, struct provider_endpoint *endpoint);
-
-/* The caller has reserved room in the backlog. */
+/* The caller holds the domain's lock, and has reserved room in the backlog. */
 void provider_cq_push(struct provider_cq *cq, const struct provider_completion *completion);
+
+static inline void provider_reading_add(struct provider_reading *reading,
+                                        const struct fi_cq_tagged_entry *entry, fi_addr_t source)
+{
+    size_t entry_bytes = reading->cq->entry_bytes;
+    char *place = reading->entries + reading->count * entry_bytes;
+    /* MPI's format is the whole entry, and a copy of a known size needs no call. */
+    if (entry_bytes == sizeof *entry)
+        memcpy(place, entry, sizeof *entry);
+    else
+        memcpy(place, entry, entry_bytes);
+    if (reading->sources)
+        reading->sources[reading->count] = source;
+    reading->count++;
+}

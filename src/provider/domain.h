@@ -1,4 +1,4 @@
-/* A domain, and the one lock that guards its address vectors, completion queues and endpoints. */
+/* A domain, and the one lock that guards all that is opened from it. */
 #pragma once
 
 #include <pthread.h>
@@ -7,6 +7,7 @@
 #include <rdma/fi_domain.h>
 
 #include "provider/fabric.h"
+#include "provider/set.h"
 
 struct provider_domain {
     struct fid_domain handle;
@@ -15,6 +16,14 @@ struct provider_domain {
     uint32_t address_format;
     bool shared; /* false under FI_THREAD_DOMAIN, where the application keeps its calls apart */
     pthread_mutex_t lock;
+    uint32_t traffic_class;        /* for the endpoints that name none */
+    struct provider_set endpoints; /* those that are enabled */
+    struct provider_set waitables; /* its completion queues and counters */
+
+    int mr_mode;                  /* with FI_MR_BASIC spelled out */
+    void *regions;                /* those with remote access: a tsearch() tree, by key */
+    atomic_uintptr_t last_serial; /* for regions and endpoints, whose addresses are used again */
+    struct provider_eq *registration_eq;
 };
 
 int provider_domain_open(struct fid_fabric *parent, struct fi_info *info,

@@ -5,108 +5,20 @@
 #include <unistd.h>
 
 #include "provider/address.h"
-#include "provider/av.h"
-#include "provider/cq.h"
+#include "provider/binding.h"
 #include "provider/hints.h"
 #include "provider/info.h"
+#include "provider/peers.h"
 #include "provider/registry.h"
 #include "provider/transfer.h"
 #include "provider/unsupported.h"
 
+/* Only keeps a buffer from lingering with no useful room. Applications set their own. */
+enum { DEFAULT_LEAST_ROOM_BYTES = 64 };
+
 bool provider_endpoint_is_ours(const struct provider_endpoint *endpoint)
 {
     return endpoint->owner == getpid();
-}
-
-/* ---- Binding ---- */
-
-static int bind_av(struct provider_endpoint *endpoint, struct provider_av *av)
-{
-    if (av->domain != endpoint->domain)
-        return -FI_EDOMAIN;
-    if (endpoint->av)
-        return -FI_EINVAL;
-    int result = provider_endpoint_set_add(&av->endpoints, endpoint);
-    if (result == 0)
-        endpoint->av = av;
-    return result;
-}
-
-static void bind_direction(struct provider_direction *direction, struct provider_cq *cq,
-                           uint64_t flags)
-{
-    direction->cq = cq;
-    direction->selective = (flags & FI_SELECTIVE_COMPLETION) != 0;
-}
-
-static int bind_cq(struct provider_endpoint *endpoint, struct provider_cq *cq, uint64_t flags)
-{
-    if (cq->domain != endpoint->domain)
-        return -FI_EDOMAIN;
-    if (!(flags & (FI_TRANSMIT | FI_RECV)) ||
-        (flags & ~(FI_TRANSMIT | FI_RECV | FI_SELECTIVE_COMPLETION)))
-        return -FI_EBADFLAGS;
-    if (((flags & FI_TRANSMIT) && endpoint->transmit.cq) ||
-        ((flags & FI_RECV) && endpoint->receive.cq))
-        return -FI_EINVAL;
-    int result = provider_endpoint_set_add(&cq->endpoints, endpoint);
-    if (result != 0)
-        return result;
-    if (flags & FI_TRANSMIT)
-        bind_direction(&endpoint->transmit, cq, flags);
-    if (flags & FI_RECV)
-        bind_direction(&endpoint->receive, cq, flags);
-    return 0;
-}
-
-static int bind_locked(struct provider_endpoint *endpoint, struct fid *object, uint64_t flags)
-{
-    if (endpoint->enabled || !endpoint->sleet)
-        return -FI_EOPBADSTATE;
-    switch (object->fclass) {
-    case FI_CLASS_AV:
-        return bind_av(endpoint, (struct provider_av *)object);
-    case FI_CLASS_CQ:
-        return bind_cq(endpoint, (struct provider_cq *)object, flags);
-    case FI_CLASS_EQ:
-        return 0; /* we raise no events */
-    default:
-        return -FI_EINVAL;
-    }
-}
-
-static int bind_object(struct fid *handle, struct fid *object, uint64_t flags)
-{
-    struct provider_endpoint *endpoint = (struct provider_endpoint *)handle;
-    provider_domain_lock(endpoint->domain);
-    int result = bind_locked(endpoint, object, flags);
-    provider_domain_unlock(endpoint->domain);
-    return result;
-}
-
-static int enable_locked(struct provider_endpoint *endpoint)
-{
-    if (!endpoint->av)
-        return -FI_ENOAV;
-    if (((endpoint->caps & FI_SEND) && !endpoint->transmit.cq) ||
-        ((endpoint->caps & FI_RECV) && !endpoint->receive.cq))
-        return -FI_ENOCQ;
-    int result = provider_cq_watch(endpoint->transmit.cq, endpoint);
-    if (result == 0)
-        result = provider_cq_watch(endpoint->receive.cq, endpoint);
-    endpoint->enabled = result == 0;
-    return result;
-}
-
-static int control(struct fid *handle, int command, void *argument)
-{
-    struct provider_endpoint *endpoint = (struct provider_endpoint *)handle;
-    if (command != FI_ENABLE)
-        return -FI_ENOSYS;
-    provider_domain_lock(endpoint->domain);
-    int result = enable_locked(endpoint);
-    provider_domain_unlock(endpoint->domain);
-    return result;
 }
 
 /* ---- Closing ---- */
@@ -124,14 +36,7 @@ static void log_counters(sleet_endpoint *sleet, const char *address)
 /* Puts the Sleet endpoint out of every other thread's reach. */
 static sleet_endpoint *detach_locked(struct provider_endpoint *endpoint)
 {
-    provider_cq_detach(endpoint->transmit.cq, endpoint);
-    provider_cq_detach(endpoint->receive.cq, endpoint);
-    if (endpoint->av)
-        provider_endpoint_set_remove(&endpoint->av->endpoints, endpoint);
-    endpoint->transmit.cq = NULL;
-    endpoint->receive.cq = NULL;
-    endpoint->av = NULL;
-    endpoint->enabled = false;
+    provider_binding_undo(endpoint);
     sleet_endpoint *sleet = endpoint->sleet;
     endpoint->sleet = NULL;
     return sleet;
@@ -169,12 +74,13 @@ static int close_endpoint(struct fid *handle)
     provider_domain_lock(endpoint->domain);
     stop_and_unlock(endpoint);
     endpoint->domain->children--;
-    free(endpoint->peers);
+    provider_operations_free(&endpoint->operations);
+    provider_peers_free(endpoint);
     free(endpoint);
     return 0;
 }
 
-/* ---- Queries ---- */
+/* ---- Queries and settings ---- */
 
 static int get_name(struct fid *handle, void *address, size_t *bytes)
 {
@@ -183,26 +89,64 @@ static int get_name(struct fid *handle, void *address, size_t *bytes)
                                      bytes);
 }
 
-/* Some applications probe for options, and take any other answer than this one as fatal. */
+/* Some applications probe for options, and take any other refusal than -FI_ENOPROTOOPT as fatal. */
+static bool is_known_option(int level, int option)
+{
+    return level == FI_OPT_ENDPOINT && option == FI_OPT_MIN_MULTI_RECV;
+}
+
 static int get_option(struct fid *handle, int level, int option, void *value, size_t *bytes)
 {
-    return -FI_ENOPROTOOPT;
+    if (!is_known_option(level, option))
+        return -FI_ENOPROTOOPT;
+    size_t room = *bytes;
+    *bytes = sizeof(size_t);
+    if (room < sizeof(size_t))
+        return -FI_ETOOSMALL;
+    *(size_t *)value = ((struct provider_endpoint *)handle)->least_room_bytes;
+    return 0;
 }
 
 static int set_option(struct fid *handle, int level, int option, const void *value, size_t bytes)
 {
-    return -FI_ENOPROTOOPT;
+    if (!is_known_option(level, option))
+        return -FI_ENOPROTOOPT;
+    if (bytes != sizeof(size_t))
+        return -FI_EINVAL;
+    ((struct provider_endpoint *)handle)->least_room_bytes = *(const size_t *)value;
+    return 0;
+}
+
+/* The argument names one direction, and carries the flags in or out. */
+static int exchange_default_flags(struct provider_endpoint *endpoint, int command, uint64_t *flags)
+{
+    uint64_t side = *flags & (FI_TRANSMIT | FI_RECV);
+    if (side != FI_TRANSMIT && side != FI_RECV)
+        return -FI_EINVAL;
+    struct provider_direction *direction =
+        side == FI_RECV ? &endpoint->receive : &endpoint->transmit;
+    if (command == FI_GETOPSFLAG)
+        *flags = direction->default_flags;
+    else if (*flags &
+             ~(side | (side == FI_RECV ? PROVIDER_RECEIVE_FLAGS : PROVIDER_TRANSMIT_FLAGS)))
+        return -FI_EBADFLAGS;
+    else
+        direction->default_flags = *flags & ~side;
+    return 0;
+}
+
+static int control(struct fid *handle, int command, void *argument)
+{
+    struct provider_endpoint *endpoint = (struct provider_endpoint *)handle;
+    if (command == FI_GETOPSFLAG || command == FI_SETOPSFLAG)
+        return exchange_default_flags(endpoint, command, argument);
+    return command == FI_ENABLE ? provider_binding_enable(endpoint) : -FI_ENOSYS;
 }
 
 /* ---- Opening ---- */
 
-static struct fi_ops object_operations = {
-    .size = sizeof(struct fi_ops),
-    .close = close_endpoint,
-    .bind = bind_object,
-    .control = control,
-    .ops_open = provider_no_ops_open,
-};
+static struct fi_ops object_operations =
+    PROVIDER_OBJECT(close_endpoint, provider_binding_add, control);
 
 static struct fi_ops_ep endpoint_operations = {
     .size = sizeof(struct fi_ops_ep),
@@ -233,14 +177,24 @@ static const struct fid_ep handle_template = {
     .ops = &endpoint_operations,
     .cm = &connection_operations,
     .msg = &provider_untagged_operations,
-    .rma = &provider_no_rma,
+    .rma = &provider_rma_operations,
     .tagged = &provider_tagged_operations,
-    .atomic = &provider_no_atomic,
+    .atomic = &provider_atomic_operations,
     .collective = &provider_no_collective,
 };
 
-/* Returns an enum sleet_status. */
-static int open_sleet(const struct fi_info *info, sleet_endpoint **sleet, struct sleet_error *why)
+/* These two return an enum sleet_status. */
+static int apply_traffic_class(const struct provider_domain *domain, const struct fi_info *info,
+                               sleet_options *options, struct sleet_error *why)
+{
+    uint32_t own = info->tx_attr ? info->tx_attr->tclass : FI_TC_UNSPEC;
+    const char *name =
+        provider_hints_traffic_class(own != FI_TC_UNSPEC ? own : domain->traffic_class);
+    return name ? sleet_options_set(options, "traffic-class", name, why) : SLEET_OK;
+}
+
+static int open_sleet(struct provider_endpoint *endpoint, const struct fi_info *info,
+                      struct sleet_error *why)
 {
     if (!provider_hints_met(info, why))
         return SLEET_ERROR_INVALID;
@@ -251,7 +205,9 @@ static int open_sleet(const struct fi_info *info, sleet_endpoint **sleet, struct
     }
     int status = provider_info_apply_source(info, options, why);
     if (status == SLEET_OK)
-        status = sleet_open(options, sleet, why);
+        status = apply_traffic_class(endpoint->domain, info, options, why);
+    if (status == SLEET_OK)
+        status = sleet_open(options, &endpoint->sleet, why);
     sleet_options_free(options);
     return status;
 }
@@ -259,9 +215,13 @@ static int open_sleet(const struct fi_info *info, sleet_endpoint **sleet, struct
 static int start(struct provider_endpoint *endpoint, const struct fi_info *info)
 {
     struct sleet_error why;
-    int status = open_sleet(info, &endpoint->sleet, &why);
+    int status = open_sleet(endpoint, info, &why);
     if (status != SLEET_OK) {
-        PROVIDER_WARN(FI_LOG_EP_CTRL, "no endpoint: %s\n", why.reason);
+        /* An MPI library says only that it found no network. */
+        if (status == SLEET_ERROR_KEY_FILE)
+            PROVIDER_ALERT(FI_LOG_EP_CTRL, "no endpoint: %s\n", why.reason);
+        else
+            PROVIDER_WARN(FI_LOG_EP_CTRL, "no endpoint: %s\n", why.reason);
         return -provider_errno(status);
     }
     sleet_endpoint_name(endpoint->sleet, &endpoint->name);
@@ -282,10 +242,13 @@ int provider_endpoint_open(struct fid_domain *parent, struct fi_info *info, stru
     endpoint->handle = handle_template;
     endpoint->handle.fid.context = context;
     endpoint->domain = (struct provider_domain *)parent;
+    endpoint->serial = ++endpoint->domain->last_serial;
     endpoint->owner = getpid();
     endpoint->caps = provider_hints_grant_caps(info->caps);
     endpoint->transmit.default_flags = info->tx_attr ? info->tx_attr->op_flags : 0;
     endpoint->receive.default_flags = info->rx_attr ? info->rx_attr->op_flags : 0;
+    endpoint->least_room_bytes = DEFAULT_LEAST_ROOM_BYTES;
+    provider_operations_init(&endpoint->operations);
     int result = start(endpoint, info);
     if (result != 0) {
         free(endpoint);

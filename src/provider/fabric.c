@@ -5,6 +5,7 @@
 #include "provider/domain.h"
 #include "provider/eq.h"
 #include "provider/unsupported.h"
+#include "provider/wait_set.h"
 
 static int close_fabric(struct fid *handle)
 {
@@ -15,21 +16,16 @@ static int close_fabric(struct fid *handle)
     return 0;
 }
 
-static struct fi_ops object_operations = {
-    .size = sizeof(struct fi_ops),
-    .close = close_fabric,
-    .bind = provider_no_bind,
-    .control = provider_no_control,
-    .ops_open = provider_no_ops_open,
-};
+static struct fi_ops object_operations =
+    PROVIDER_OBJECT(close_fabric, provider_no_bind, provider_no_control);
 
 static struct fi_ops_fabric fabric_operations = {
     .size = sizeof(struct fi_ops_fabric),
     .domain = provider_domain_open,
     .passive_ep = provider_no_passive_ep,
     .eq_open = provider_eq_open,
-    .wait_open = provider_no_wait_open,
-    .trywait = provider_no_trywait,
+    .wait_open = provider_wait_set_open,
+    .trywait = provider_try_wait,
     .domain2 = provider_no_domain2,
 };
 

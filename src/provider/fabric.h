@@ -1,4 +1,4 @@
-/* The fabric: no more than the parent of domains and event queues. */
+/* The fabric: no more than the parent of domains, event queues and wait sets. */
 #pragma once
 
 #include <stdatomic.h>

@@ -5,13 +5,23 @@
 #include <stdio.h>
 #include <string.h>
 
+#include <sleet/remote.h>
+
 #include "provider/address.h"
+#include "provider/mr.h"
 
 /* The high bit marks a protocol that libfabric has no number for. */
 #define PROTOCOL_SLEET ((UINT32_C(1) << 31) | 0x51ee7)
 
 /* Every bit usable, in fields of any width. Open MPI refuses a format of 0. */
 #define ANY_TAG_FORMAT UINT64_C(0xaaaaaaaaaaaaaaaa)
+
+#define MESSAGE_ORDER                                                                 \
+    (FI_ORDER_SAS | FI_ORDER_ATOMIC_RAR | FI_ORDER_ATOMIC_RAW | FI_ORDER_ATOMIC_WAR | \
+     FI_ORDER_ATOMIC_WAW)
+
+/* The code points of RFC 4594 and RFC 8622 that bound Sleet's classes. */
+enum { DSCP_LOWER_EFFORT = 1, DSCP_CS1 = 8, DSCP_CS2 = 16, DSCP_CS5 = 40, DSCP_COUNT = 64 };
 
 enum {
     /* Queues grow as needed. Applications size their own pools from this, so it is modest. */
@@ -25,17 +35,18 @@ static char provider_name[] = PROVIDER_NAME;
 
 static struct fi_tx_attr transmit_offer = {
     .caps = PROVIDER_TRANSMIT_CAPS,
-    .msg_order = FI_ORDER_SAS,
+    .msg_order = MESSAGE_ORDER,
     .inject_size = SLEET_MAX_COPY_BYTES,
     .size = QUEUE_ENTRIES,
-    .iov_limit = 1,
+    .iov_limit = PROVIDER_LIST_LIMIT,
+    .rma_iov_limit = PROVIDER_LIST_LIMIT,
 };
 
 static struct fi_rx_attr receive_offer = {
     .caps = PROVIDER_RECEIVE_CAPS,
-    .msg_order = FI_ORDER_SAS,
+    .msg_order = MESSAGE_ORDER,
     .size = QUEUE_ENTRIES,
-    .iov_limit = 1,
+    .iov_limit = PROVIDER_LIST_LIMIT,
 };
 
 static struct fi_ep_attr endpoint_offer = {
@@ -43,6 +54,9 @@ static struct fi_ep_attr endpoint_offer = {
     .protocol = PROTOCOL_SLEET,
     .protocol_version = 1,
     .max_msg_size = SLEET_MAX_MESSAGE_BYTES,
+    .max_order_raw_size = SLEET_MAX_ATOMIC_BYTES,
+    .max_order_war_size = SLEET_MAX_ATOMIC_BYTES,
+    .max_order_waw_size = SLEET_MAX_ATOMIC_BYTES,
     .mem_tag_format = ANY_TAG_FORMAT,
     .tx_ctx_cnt = 1,
     .rx_ctx_cnt = 1,
@@ -63,6 +77,7 @@ static struct fi_domain_attr domain_offer = {
     .rx_ctx_cnt = DOMAIN_OBJECTS,
     .max_ep_tx_ctx = 1,
     .max_ep_rx_ctx = 1,
+    .cntr_cnt = DOMAIN_OBJECTS,
     .mr_iov_limit = 1,
     .caps = PROVIDER_DOMAIN_CAPS,
     .max_err_data = SLEET_REASON_BYTES,
@@ -80,16 +95,64 @@ const struct fi_info provider_offer = {
     .fabric_attr = &fabric_offer,
 };
 
+static uint64_t with_directions(uint64_t caps, uint64_t kinds, uint64_t directions)
+{
+    return (caps & kinds) && !(caps & directions) ? caps | directions : caps;
+}
+
 uint64_t provider_hints_grant_caps(uint64_t wanted)
 {
     if (wanted == 0)
-        return PROVIDER_CAPS;
-    /* Nothing is added beyond these: FI_DIRECTED_RECV changes the meaning of every receive. */
-    if (!(wanted & PROVIDER_KIND_CAPS))
-        wanted |= PROVIDER_KIND_CAPS;
-    if (!(wanted & PROVIDER_DIRECTION_CAPS))
-        wanted |= PROVIDER_DIRECTION_CAPS;
+        return PROVIDER_CAPS & ~PROVIDER_OPTIONAL_CAPS;
+    /* Nothing is added beyond these: FI_DIRECTED_RECV changes the meaning of every receive, and
+     * the target directions open the domain's regions to peers. */
+    if (!(wanted & (PROVIDER_MESSAGE_CAPS | PROVIDER_MEMORY_CAPS))) {
+        bool hints_at_memory = wanted & (PROVIDER_MEMORY_DIRECTIONS | FI_RMA_EVENT);
+        if (hints_at_memory)
+            wanted |= PROVIDER_MEMORY_CAPS;
+        if (!hints_at_memory || (wanted & PROVIDER_MESSAGE_DIRECTIONS))
+            wanted |= PROVIDER_MESSAGE_CAPS;
+    }
+    wanted = with_directions(wanted, PROVIDER_MESSAGE_CAPS, PROVIDER_MESSAGE_DIRECTIONS);
+    wanted = with_directions(wanted, PROVIDER_MEMORY_CAPS, PROVIDER_MEMORY_DIRECTIONS);
     return wanted | PROVIDER_DOMAIN_CAPS;
+}
+
+/* We need no mode. But our own keys cannot be guessed, and an application that offers to use
+ * virtual addresses has often been run with nothing else. */
+int provider_hints_grant_mr_mode(uint64_t caps, int tolerated)
+{
+    if (!(caps & PROVIDER_MEMORY_CAPS))
+        return 0;
+    if (tolerated == PROVIDER_MR_BASIC || tolerated == PROVIDER_MR_SCALABLE)
+        return tolerated;
+    return tolerated & (FI_MR_PROV_KEY | FI_MR_VIRT_ADDR);
+}
+
+static const char *class_of_code_point(uint32_t point)
+{
+    if (point >= DSCP_COUNT)
+        return NULL;
+    if (point == DSCP_LOWER_EFFORT || (point >= DSCP_CS1 && point < DSCP_CS2))
+        return "bulk";
+    return point >= DSCP_CS5 ? "latency" : "default";
+}
+
+const char *provider_hints_traffic_class(uint32_t tclass)
+{
+    switch (tclass) {
+    case FI_TC_LOW_LATENCY:
+    case FI_TC_NETWORK_CTRL:
+        return "latency";
+    case FI_TC_BULK_DATA:
+    case FI_TC_SCAVENGER:
+        return "bulk";
+    case FI_TC_BEST_EFFORT:
+    case FI_TC_DEDICATED_ACCESS:
+        return "default";
+    default:
+        return tclass & FI_TC_DSCP ? class_of_code_point(tclass & ~(uint32_t)FI_TC_DSCP) : NULL;
+    }
 }
 
 bool provider_hints_decline(struct sleet_error *why, const char *format, ...)
@@ -125,6 +188,19 @@ static bool name_met(const char *hint, const char *wanted, struct sleet_error *w
            provider_hints_decline(why, "%s is \"%s\", not \"%s\"", hint, wanted, PROVIDER_NAME);
 }
 
+static bool class_met(const char *hint, uint32_t wanted, struct sleet_error *why)
+{
+    return wanted == FI_TC_UNSPEC || provider_hints_traffic_class(wanted) ||
+           provider_hints_decline(why, "%s is 0x%" PRIx32 ", which is no traffic class", hint,
+                                  wanted);
+}
+
+static bool source_caps_met(uint64_t caps, struct sleet_error *why)
+{
+    return (caps & (FI_SOURCE | FI_SOURCE_ERR)) != FI_SOURCE_ERR ||
+           provider_hints_decline(why, "caps asks for FI_SOURCE_ERR without FI_SOURCE");
+}
+
 /* These take the name of the hint from the field. */
 #define BITS_MET(field, offered, type) bits_met(#field, hints->field, offered, type, why)
 #define LIMIT_MET(field) limit_met(#field, hints->field, provider_offer.field, why)
@@ -133,16 +209,17 @@ static bool transmit_met(const struct fi_info *hints, struct sleet_error *why)
 {
     return BITS_MET(tx_attr->caps, PROVIDER_CAPS, FI_TYPE_CAPS) &&
            BITS_MET(tx_attr->op_flags, PROVIDER_TRANSMIT_FLAGS, FI_TYPE_OP_FLAGS) &&
-           BITS_MET(tx_attr->msg_order, FI_ORDER_SAS, FI_TYPE_MSG_ORDER) &&
+           BITS_MET(tx_attr->msg_order, MESSAGE_ORDER, FI_TYPE_MSG_ORDER) &&
            BITS_MET(tx_attr->comp_order, 0, FI_TYPE_MSG_ORDER) && LIMIT_MET(tx_attr->inject_size) &&
-           LIMIT_MET(tx_attr->iov_limit) && LIMIT_MET(tx_attr->rma_iov_limit);
+           LIMIT_MET(tx_attr->iov_limit) && LIMIT_MET(tx_attr->rma_iov_limit) &&
+           class_met("tx_attr->tclass", hints->tx_attr->tclass, why);
 }
 
 static bool receive_met(const struct fi_info *hints, struct sleet_error *why)
 {
     return BITS_MET(rx_attr->caps, PROVIDER_CAPS, FI_TYPE_CAPS) &&
            BITS_MET(rx_attr->op_flags, PROVIDER_RECEIVE_FLAGS, FI_TYPE_OP_FLAGS) &&
-           BITS_MET(rx_attr->msg_order, FI_ORDER_SAS, FI_TYPE_MSG_ORDER) &&
+           BITS_MET(rx_attr->msg_order, MESSAGE_ORDER, FI_TYPE_MSG_ORDER) &&
            BITS_MET(rx_attr->comp_order, 0, FI_TYPE_MSG_ORDER) && LIMIT_MET(rx_attr->iov_limit);
 }
 
@@ -173,7 +250,8 @@ static bool domain_met(const struct fi_info *hints, struct sleet_error *why)
            LIMIT_MET(domain_attr->max_ep_tx_ctx) && LIMIT_MET(domain_attr->max_ep_rx_ctx) &&
            LIMIT_MET(domain_attr->max_ep_stx_ctx) && LIMIT_MET(domain_attr->max_ep_srx_ctx) &&
            LIMIT_MET(domain_attr->cntr_cnt) && LIMIT_MET(domain_attr->mr_iov_limit) &&
-           LIMIT_MET(domain_attr->mr_cnt) && LIMIT_MET(domain_attr->auth_key_size);
+           LIMIT_MET(domain_attr->mr_cnt) && LIMIT_MET(domain_attr->auth_key_size) &&
+           class_met("domain_attr->tclass", hints->domain_attr->tclass, why);
 }
 
 static bool format_met(uint32_t format, struct sleet_error *why)
@@ -188,8 +266,8 @@ static bool format_met(uint32_t format, struct sleet_error *why)
 bool provider_hints_met(const struct fi_info *hints, struct sleet_error *why)
 {
     return (!hints->ep_attr || endpoint_met(hints, why)) &&
-           BITS_MET(caps, PROVIDER_CAPS, FI_TYPE_CAPS) && format_met(hints->addr_format, why) &&
-           (!hints->tx_attr || transmit_met(hints, why)) &&
+           BITS_MET(caps, PROVIDER_CAPS, FI_TYPE_CAPS) && source_caps_met(hints->caps, why) &&
+           format_met(hints->addr_format, why) && (!hints->tx_attr || transmit_met(hints, why)) &&
            (!hints->rx_attr || receive_met(hints, why)) &&
            (!hints->domain_attr || domain_met(hints, why)) &&
            (!hints->fabric_attr || name_met("fabric_attr->name", hints->fabric_attr->name, why));

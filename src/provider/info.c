@@ -165,6 +165,9 @@ static void echo_domain(const struct fi_info *hints, struct fi_info *info)
     ECHO(domain_attr->control_progress);
     ECHO(domain_attr->data_progress);
     ECHO(domain_attr->av_type);
+    ECHO(domain_attr->tclass);
+    info->domain_attr->mr_mode =
+        provider_hints_grant_mr_mode(info->caps, hints->domain_attr->mr_mode);
 }
 
 static void follow_hints(const struct fi_info *hints, struct fi_info *info)
@@ -175,6 +178,7 @@ static void follow_hints(const struct fi_info *hints, struct fi_info *info)
     if (hints->tx_attr) {
         ECHO(tx_attr->op_flags);
         ECHO(tx_attr->size);
+        ECHO(tx_attr->tclass);
     }
     if (hints->rx_attr) {
         ECHO(rx_attr->op_flags);

@@ -15,5 +15,13 @@ static inline int provider_peer_find(struct provider_endpoint *endpoint, fi_addr
     return 0;
 }
 
+/* Tells the endpoint of an entry. Under FI_SOURCE it must know a peer before that one calls. */
+void provider_peer_introduce(struct provider_endpoint *endpoint, fi_addr_t address);
+
+/* The way back, under FI_SOURCE. FI_ADDR_NOTAVAIL for a peer that is not in the vector. */
+fi_addr_t provider_peer_address(const struct provider_endpoint *endpoint, sleet_peer peer);
+
+void provider_peers_free(struct provider_endpoint *endpoint);
+
 /* Operations under way go on: Open MPI empties its address vector before it closes. */
 void provider_peer_forget(struct provider_endpoint *endpoint, fi_addr_t address);

@@ -24,6 +24,7 @@ int provider_errno(int status)
         return 0;
     case SLEET_ERROR_INVALID:
     case SLEET_ERROR_UNKNOWN_PEER:
+    case SLEET_ERROR_MISALIGNED:
         return FI_EINVAL;
     case SLEET_ERROR_NO_MEMORY:
         return FI_ENOMEM;
@@ -56,6 +57,17 @@ int provider_errno(int status)
         return FI_ECONNREFUSED;
     case SLEET_ERROR_FORKED:
         return FI_EOPBADSTATE;
+    case SLEET_ERROR_NO_REGION:
+    case SLEET_ERROR_EXISTS:
+    case SLEET_ERROR_KEY_FILE:
+        return FI_ENOKEY;
+    case SLEET_ERROR_DENIED:
+    case SLEET_ERROR_OUT_OF_RANGE:
+        return FI_EACCES;
+    case SLEET_ERROR_UNSUPPORTED:
+        return FI_EOPNOTSUPP;
+    case SLEET_ERROR_WRONG_KEY:
+        return FI_EKEYREJECTED;
     }
     return FI_EOTHER;
 }

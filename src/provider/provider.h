@@ -17,6 +17,13 @@ extern struct fi_provider provider_identity;
 #define PROVIDER_WARN(subsystem, ...) FI_WARN(&provider_identity, subsystem, __VA_ARGS__)
 #define PROVIDER_INFO(subsystem, ...) FI_INFO(&provider_identity, subsystem, __VA_ARGS__)
 
+/* Goes out whatever FI_LOG_LEVEL says: for failures whose reason no application passes on. */
+#define PROVIDER_ALERT(subsystem, ...) \
+    fi_log(&provider_identity, FI_LOG_WARN, subsystem, __func__, __LINE__, __VA_ARGS__)
+
+/* The most entries in a list of buffers, or of remote segments. */
+enum { PROVIDER_LIST_LIMIT = 16 };
+
 /* Sleet's channels keep the two kinds of message from matching each other's receives. */
 enum provider_channel { PROVIDER_CHANNEL_UNTAGGED, PROVIDER_CHANNEL_TAGGED };
 

@@ -3,9 +3,9 @@
 #include <pthread.h>
 
 #include "provider/endpoint.h"
-#include "provider/endpoint_set.h"
+#include "provider/set.h"
 
-static struct provider_endpoint_set endpoints;
+static struct provider_set endpoints;
 static pthread_mutex_t registry_lock = PTHREAD_MUTEX_INITIALIZER;
 
 static void lock_registry(void)
@@ -29,7 +29,7 @@ int provider_registry_add(struct provider_endpoint *endpoint)
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, hold_lock_across_forks);
     lock_registry();
-    int result = provider_endpoint_set_add(&endpoints, endpoint);
+    int result = provider_set_add(&endpoints, endpoint);
     unlock_registry();
     return result;
 }
@@ -37,7 +37,7 @@ int provider_registry_add(struct provider_endpoint *endpoint)
 void provider_registry_remove(struct provider_endpoint *endpoint)
 {
     lock_registry();
-    provider_endpoint_set_remove(&endpoints, endpoint);
+    provider_set_remove(&endpoints, endpoint);
     unlock_registry();
 }
 

@@ -6,10 +6,7 @@
 #include <rdma/fi_cm.h>
 #include <rdma/fi_collective.h>
 #include <rdma/fi_errno.h>
-#include <rdma/fi_rma.h>
 
-extern struct fi_ops_rma provider_no_rma;
-extern struct fi_ops_atomic provider_no_atomic;
 extern struct fi_ops_collective provider_no_collective;
 
 #define UNSUPPORTED(result, name, ...)     \
@@ -18,31 +15,27 @@ extern struct fi_ops_collective provider_no_collective;
         return -FI_ENOSYS;                 \
     }
 
+/* The table that every object has. */
+#define PROVIDER_OBJECT(closer, binder, controller)                         \
+    {                                                                       \
+        .size = sizeof(struct fi_ops), .close = (closer), .bind = (binder), \
+        .control = (controller), .ops_open = provider_no_ops_open           \
+    }
+
 UNSUPPORTED(int, provider_no_bind, struct fid *handle, struct fid *object, uint64_t flags)
 UNSUPPORTED(int, provider_no_control, struct fid *handle, int command, void *argument)
 UNSUPPORTED(int, provider_no_ops_open, struct fid *handle, const char *name, uint64_t flags,
             void **operations, void *context)
 UNSUPPORTED(int, provider_no_passive_ep, struct fid_fabric *fabric, struct fi_info *info,
             struct fid_pep **listener, void *context)
-UNSUPPORTED(int, provider_no_wait_open, struct fid_fabric *fabric, struct fi_wait_attr *attributes,
-            struct fid_wait **set)
-UNSUPPORTED(int, provider_no_trywait, struct fid_fabric *fabric, struct fid **objects, int count)
 UNSUPPORTED(int, provider_no_domain2, struct fid_fabric *fabric, struct fi_info *info,
             struct fid_domain **domain, uint64_t flags, void *context)
-UNSUPPORTED(ssize_t, provider_no_eq_write, struct fid_eq *eq, uint32_t event, const void *buffer,
-            size_t bytes, uint64_t flags)
 UNSUPPORTED(int, provider_no_scalable_ep, struct fid_domain *domain, struct fi_info *info,
             struct fid_ep **endpoint, void *context)
-UNSUPPORTED(int, provider_no_cntr_open, struct fid_domain *domain, struct fi_cntr_attr *attributes,
-            struct fid_cntr **counter, void *context)
-UNSUPPORTED(int, provider_no_poll_open, struct fid_domain *domain, struct fi_poll_attr *attributes,
-            struct fid_poll **set)
 UNSUPPORTED(int, provider_no_stx_ctx, struct fid_domain *domain, struct fi_tx_attr *attributes,
             struct fid_stx **shared, void *context)
 UNSUPPORTED(int, provider_no_srx_ctx, struct fid_domain *domain, struct fi_rx_attr *attributes,
             struct fid_ep **shared, void *context)
-UNSUPPORTED(int, provider_no_query_atomic, struct fid_domain *domain, enum fi_datatype type,
-            enum fi_op operation, struct fi_atomic_attr *attributes, uint64_t flags)
 UNSUPPORTED(int, provider_no_query_collective, struct fid_domain *domain,
             enum fi_collective_op collective, struct fi_collective_attr *attributes, uint64_t flags)
 UNSUPPORTED(int, provider_no_endpoint2, struct fid_domain *domain, struct fi_info *info,

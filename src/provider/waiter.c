@@ -1,5 +1,7 @@
 #include "provider/waiter.h"
 
+#include <poll.h>
+#include <sched.h>
 #include <sys/epoll.h>
 #include <sys/eventfd.h>
 #include <time.h>
@@ -52,6 +54,40 @@ void provider_waiter_wake(struct provider_waiter *waiter)
     eventfd_write(waiter->wake_descriptor, 1);
 }
 
+void provider_waiter_clear(struct provider_waiter *waiter)
+{
+    eventfd_t wakes;
+    eventfd_read(waiter->wake_descriptor, &wakes);
+}
+
+static int list_descriptor(int descriptor, struct fi_wait_pollfd *list)
+{
+    size_t room = list->nfds;
+    list->change_index = 1;
+    list->nfds = 1;
+    if (room == 0)
+        return -FI_ETOOSMALL;
+    list->fd[0] = (struct pollfd){.fd = descriptor, .events = POLLIN};
+    return 0;
+}
+
+int provider_waiter_control(const struct provider_waiter *waiter, enum fi_wait_obj kind,
+                            int command, void *argument)
+{
+    if (command == FI_GETWAITOBJ) {
+        *(enum fi_wait_obj *)argument = kind == FI_WAIT_UNSPEC ? FI_WAIT_FD : kind;
+        return 0;
+    }
+    if (command != FI_GETWAIT)
+        return -FI_ENOSYS;
+    if (kind == FI_WAIT_POLLFD)
+        return list_descriptor(waiter->epoll_descriptor, argument);
+    if (kind != FI_WAIT_FD && kind != FI_WAIT_UNSPEC)
+        return -FI_ENODATA;
+    *(int *)argument = waiter->epoll_descriptor;
+    return 0;
+}
+
 static int64_t now_ns(void)
 {
     struct timespec now;
@@ -77,8 +113,33 @@ int provider_waiter_sleep(struct provider_waiter *waiter, int64_t deadline_ns)
     int ready = epoll_wait(waiter->epoll_descriptor, &event, 1, timeout_ms);
     if (ready < 0)
         return errno == EINTR ? 0 : -errno;
-    eventfd_t wakes;
     if (ready > 0 && event.data.fd == waiter->wake_descriptor)
-        eventfd_read(waiter->wake_descriptor, &wakes);
+        provider_waiter_clear(waiter);
     return 0;
+}
+
+int provider_waiter_yield(int64_t deadline_ns)
+{
+    if (now_ns() >= deadline_ns)
+        return -FI_ETIMEDOUT;
+    sched_yield();
+    return 0;
+}
+
+int provider_waiter_await(pthread_cond_t *condition, pthread_mutex_t *lock, int64_t deadline_ns)
+{
+    if (now_ns() >= deadline_ns)
+        return -FI_ETIMEDOUT;
+    struct timespec deadline = {deadline_ns / NS_PER_S, deadline_ns % NS_PER_S};
+    pthread_cond_timedwait(condition, lock, &deadline);
+    return 0;
+}
+
+void provider_waiter_init_condition(pthread_cond_t *condition)
+{
+    pthread_condattr_t attributes;
+    pthread_condattr_init(&attributes);
+    pthread_condattr_setclock(&attributes, CLOCK_MONOTONIC);
+    pthread_cond_init(condition, &attributes);
+    pthread_condattr_destroy(&attributes);
 }

@@ -19,7 +19,7 @@
 
 #define API_VERSION FI_VERSION(1, 17)
 
-enum { PATIENCE_MS = 20000 };
+enum { PATIENCE_MS = 20000, LIST_LIMIT = 16 };
 
 #define assert_ok(call) assert_int_equal((call), 0)
 #define assert_contains(text, part)                                 \

@@ -35,7 +35,9 @@ static void getinfo__no_hints_gives_one_entry_with_no_layer_on_top(void **state)
     assert_string_equal(info->fabric_attr->prov_name, "sleet");
     assert_int_equal(info->ep_attr->type, FI_EP_RDM);
     assert_int_equal(info->caps, FI_MSG | FI_TAGGED | FI_SEND | FI_RECV | FI_DIRECTED_RECV |
-                                     FI_LOCAL_COMM | FI_REMOTE_COMM);
+                                     FI_MULTI_RECV | FI_RMA | FI_ATOMIC | FI_READ | FI_WRITE |
+                                     FI_REMOTE_READ | FI_REMOTE_WRITE | FI_FENCE | FI_LOCAL_COMM |
+                                     FI_REMOTE_COMM);
     assert_int_equal(info->mode, 0);
     assert_int_equal(info->domain_attr->mr_mode, 0);
     assert_int_equal(info->domain_attr->threading, FI_THREAD_SAFE);
@@ -114,21 +116,21 @@ static void getinfo__accepts_hints_without_attributes(void **state)
 
 static void getinfo__names_a_missing_capability(void **state)
 {
-    ASSERT_DECLINES(caps, FI_TAGGED | FI_RMA, "caps asks for FI_RMA");
-    ASSERT_DECLINES(caps, FI_ATOMIC, "caps asks for FI_ATOMIC");
+    ASSERT_DECLINES(caps, FI_TAGGED | FI_TRIGGER, "caps asks for FI_TRIGGER");
+    ASSERT_DECLINES(caps, FI_COLLECTIVE, "caps asks for FI_COLLECTIVE");
     ASSERT_DECLINES(caps, FI_MSG | FI_HMEM, "caps asks for FI_HMEM");
-    ASSERT_DECLINES(caps, FI_MSG | FI_MULTI_RECV, "caps asks for FI_MULTI_RECV");
-    ASSERT_DECLINES(caps, FI_MSG | FI_SOURCE, "caps asks for FI_SOURCE");
+    ASSERT_DECLINES(caps, FI_RMA | FI_RMA_PMEM, "caps asks for FI_RMA_PMEM");
+    ASSERT_DECLINES(caps, FI_MSG | FI_SOURCE_ERR, "FI_SOURCE_ERR without FI_SOURCE");
     ASSERT_DECLINES(caps, FI_MSG | UINT64_C(1) << 39, "0x8000000000");
-    ASSERT_DECLINES(tx_attr->caps, FI_RMA, "tx_attr->caps");
-    ASSERT_DECLINES(rx_attr->caps, FI_RMA, "rx_attr->caps");
+    ASSERT_DECLINES(tx_attr->caps, FI_TRIGGER, "tx_attr->caps");
+    ASSERT_DECLINES(rx_attr->caps, FI_TRIGGER, "rx_attr->caps");
     ASSERT_DECLINES(domain_attr->caps, FI_SHARED_AV, "domain_attr->caps");
 }
 
 static void getinfo__names_an_unmet_guarantee(void **state)
 {
-    ASSERT_DECLINES(tx_attr->op_flags, FI_DELIVERY_COMPLETE, "FI_DELIVERY_COMPLETE");
-    ASSERT_DECLINES(rx_attr->op_flags, FI_MULTI_RECV, "rx_attr->op_flags");
+    ASSERT_DECLINES(tx_attr->op_flags, FI_COMMIT_COMPLETE, "FI_COMMIT_COMPLETE");
+    ASSERT_DECLINES(rx_attr->op_flags, FI_PEEK, "rx_attr->op_flags");
     ASSERT_DECLINES(tx_attr->msg_order, FI_ORDER_SAS | FI_ORDER_WAW, "FI_ORDER_WAW");
     ASSERT_DECLINES(rx_attr->msg_order, FI_ORDER_RAW, "rx_attr->msg_order");
     ASSERT_DECLINES(tx_attr->comp_order, FI_ORDER_STRICT, "tx_attr->comp_order");
@@ -139,13 +141,14 @@ static void getinfo__names_an_exceeded_limit(void **state)
 {
     ASSERT_DECLINES(tx_attr->inject_size, SLEET_MAX_COPY_BYTES + 1,
                     "tx_attr->inject_size is 16385, and the limit is 16384");
-    ASSERT_DECLINES(tx_attr->iov_limit, 2, "tx_attr->iov_limit");
-    ASSERT_DECLINES(rx_attr->iov_limit, 2, "rx_attr->iov_limit");
+    ASSERT_DECLINES(tx_attr->iov_limit, LIST_LIMIT + 1, "tx_attr->iov_limit");
+    ASSERT_DECLINES(rx_attr->iov_limit, LIST_LIMIT + 1, "rx_attr->iov_limit");
     ASSERT_DECLINES(ep_attr->max_msg_size, SIZE_MAX, "ep_attr->max_msg_size");
     ASSERT_DECLINES(ep_attr->tx_ctx_cnt, FI_SHARED_CONTEXT, "ep_attr->tx_ctx_cnt");
     ASSERT_DECLINES(ep_attr->auth_key_size, 8, "ep_attr->auth_key_size");
     ASSERT_DECLINES(domain_attr->cq_data_size, 9, "domain_attr->cq_data_size");
-    ASSERT_DECLINES(domain_attr->cntr_cnt, 1, "domain_attr->cntr_cnt");
+    ASSERT_DECLINES(domain_attr->mr_iov_limit, 2, "domain_attr->mr_iov_limit");
+    ASSERT_DECLINES(tx_attr->rma_iov_limit, LIST_LIMIT + 1, "tx_attr->rma_iov_limit");
 }
 
 static void getinfo__names_a_foreign_kind(void **state)

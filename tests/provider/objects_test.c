@@ -103,8 +103,8 @@ static void endpoint__names_a_capability_added_after_getinfo(void **state)
 {
     struct node node;
     node_prepare(&node, (struct node_settings){0});
-    node.info->caps |= FI_RMA;
-    assert_no_endpoint(&node, FI_EINVAL, "FI_RMA");
+    node.info->caps |= FI_TRIGGER;
+    assert_no_endpoint(&node, FI_EINVAL, "FI_TRIGGER");
     node_close(&node);
 }
 
@@ -114,26 +114,6 @@ static void domain__refuses_a_foreign_address_format(void **state)
     struct fid_domain *domain;
     node->info->addr_format = FI_ADDR_STR;
     assert_int_equal(fi_domain(node->fabric, node->info, &domain, NULL), -FI_EINVAL);
-}
-
-static void eq__opens_and_stays_empty(void **state)
-{
-    struct node *node = &((struct pair *)*state)->sender;
-    struct fi_eq_attr attributes = {.wait_obj = FI_WAIT_UNSPEC};
-    struct fid_eq *eq;
-    assert_ok(fi_eq_open(node->fabric, &attributes, &eq, NULL));
-    struct fid_ep *endpoint;
-    assert_ok(fi_endpoint(node->domain, node->info, &endpoint, NULL));
-    assert_ok(fi_ep_bind(endpoint, &eq->fid, 0));
-
-    uint32_t event;
-    struct fi_eq_err_entry entry = {0};
-    assert_int_equal(fi_eq_read(eq, &event, &entry, sizeof entry, 0), -FI_EAGAIN);
-    assert_int_equal(fi_eq_readerr(eq, &entry, 0), -FI_EAGAIN);
-    assert_int_equal(fi_eq_sread(eq, &event, &entry, sizeof entry, 1, 0), -FI_EAGAIN);
-    assert_int_equal(fi_eq_write(eq, FI_NOTIFY, &entry, sizeof entry, 0), -FI_ENOSYS);
-    assert_ok(fi_close(&endpoint->fid));
-    assert_ok(fi_close(&eq->fid));
 }
 
 static void mr__registers_local_buffers_under_any_key(void **state)
@@ -157,19 +137,6 @@ static void mr__registers_local_buffers_under_any_key(void **state)
     }
 }
 
-static void mr__refuses_remote_access(void **state)
-{
-    struct fid_domain *domain = ((struct pair *)*state)->sender.domain;
-    char byte = 0;
-    struct iovec vectors[2] = {{&byte, 1}, {&byte, 1}};
-    struct fid_mr *region;
-    assert_int_equal(fi_mr_reg(domain, &byte, 1, FI_REMOTE_WRITE, 0, 0, 0, &region, NULL),
-                     -FI_EOPNOTSUPP);
-    assert_int_equal(fi_mr_reg(domain, &byte, 1, FI_SEND, 0, 0, FI_RMA_EVENT, &region, NULL),
-                     -FI_EBADFLAGS);
-    assert_int_equal(fi_mr_regv(domain, vectors, 2, FI_SEND, 0, 0, 0, &region, NULL), -FI_EINVAL);
-}
-
 #define assert_not_offered(call) assert_int_equal((call), -FI_ENOSYS)
 
 static void open__refuses_attributes_that_are_not_offered(void **state)
@@ -177,26 +144,20 @@ static void open__refuses_attributes_that_are_not_offered(void **state)
     struct node *node = &((struct pair *)*state)->sender;
     struct fid_cq *cq;
     assert_not_offered(
-        fi_cq_open(node->domain, &(struct fi_cq_attr){.wait_obj = FI_WAIT_FD}, &cq, NULL));
+        fi_cq_open(node->domain, &(struct fi_cq_attr){.wait_obj = FI_WAIT_MUTEX_COND}, &cq, NULL));
     assert_not_offered(fi_cq_open(node->domain, &(struct fi_cq_attr){.format = 99}, &cq, NULL));
     struct fid_av *av;
     assert_not_offered(fi_av_open(node->domain, &(struct fi_av_attr){.name = "all"}, &av, NULL));
+    struct fid_cntr *counter;
     assert_not_offered(
-        fi_av_open(node->domain, &(struct fi_av_attr){.flags = FI_EVENT}, &av, NULL));
-    struct fid_eq *eq;
-    assert_not_offered(
-        fi_eq_open(node->fabric, &(struct fi_eq_attr){.flags = FI_WRITE}, &eq, NULL));
+        fi_cntr_open(node->domain, &(struct fi_cntr_attr){.events = 1}, &counter, NULL));
 }
 
 static void calls__not_offered_say_so(void **state)
 {
     struct node *node = &((struct pair *)*state)->sender;
     struct fid_ep *endpoint = node->endpoint;
-    struct fid_cntr *counter;
     size_t value = sizeof value;
-    assert_not_offered(fi_cntr_open(node->domain, &(struct fi_cntr_attr){0}, &counter, NULL));
-    assert_not_offered(fi_read(endpoint, &value, 1, NULL, 0, 0, 0, NULL));
-    assert_not_offered(fi_atomicvalid(endpoint, FI_UINT64, FI_SUM, &value));
     assert_not_offered(fi_barrier(endpoint, 0, NULL));
     assert_not_offered(fi_connect(endpoint, &value, NULL, 0));
     assert_not_offered(fi_control(&endpoint->fid, FI_BACKLOG, &value));
@@ -245,9 +206,7 @@ int main(void)
         cmocka_unit_test(endpoint__names_a_wrong_option),
         cmocka_unit_test(endpoint__names_a_capability_added_after_getinfo),
         pair_test(domain__refuses_a_foreign_address_format),
-        pair_test(eq__opens_and_stays_empty),
         pair_test(mr__registers_local_buffers_under_any_key),
-        pair_test(mr__refuses_remote_access),
         pair_test(open__refuses_attributes_that_are_not_offered),
         pair_test(calls__not_offered_say_so),
         pair_test(tables__have_no_empty_slot),

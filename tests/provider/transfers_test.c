@@ -244,9 +244,9 @@ static void send__refuses_wrong_arguments(void **state)
     assert_int_equal(fi_send(endpoint, buffer, SIZE_MAX, NULL, to, NULL), -FI_EMSGSIZE);
     assert_int_equal(fi_send(endpoint, buffer, 1, NULL, to + 1, NULL), -FI_EINVAL);
     assert_int_equal(fi_send(endpoint, buffer, 1, NULL, FI_ADDR_UNSPEC, NULL), -FI_EINVAL);
-    assert_int_equal(fi_sendv(endpoint, two, NULL, 2, to, NULL), -FI_EINVAL);
-    assert_int_equal(fi_sendmsg(endpoint, &message, FI_DELIVERY_COMPLETE), -FI_EBADFLAGS);
-    assert_int_equal(fi_sendmsg(endpoint, &message, FI_FENCE), -FI_EBADFLAGS);
+    assert_int_equal(fi_sendv(endpoint, too_many, NULL, LIST_LIMIT + 1, to, NULL), -FI_EINVAL);
+    assert_int_equal(fi_sendmsg(endpoint, &message, FI_COMMIT_COMPLETE), -FI_EBADFLAGS);
+    assert_int_equal(fi_sendmsg(endpoint, &message, FI_TRIGGER), -FI_EBADFLAGS);
     assert_stays_empty(pair->sender.send_cq);
 }
 
@@ -258,8 +258,9 @@ static void receive__refuses_wrong_arguments(void **state)
     struct iovec two[] = {{&byte, 1}, {&byte, 1}};
     struct fi_msg message = {.addr = FI_ADDR_UNSPEC};
     assert_int_equal(fi_recv(endpoint, &byte, 1, NULL, pair->to_sender + 1, NULL), -FI_EINVAL);
-    assert_int_equal(fi_recvv(endpoint, two, NULL, 2, FI_ADDR_UNSPEC, NULL), -FI_EINVAL);
-    assert_int_equal(fi_recvmsg(endpoint, &message, FI_MULTI_RECV), -FI_EBADFLAGS);
+    assert_int_equal(fi_recvv(endpoint, too_many, NULL, LIST_LIMIT + 1, FI_ADDR_UNSPEC, NULL),
+                     -FI_EINVAL);
+    assert_int_equal(fi_recvmsg(endpoint, &message, FI_FENCE), -FI_EBADFLAGS);
     assert_int_equal(fi_recvmsg(endpoint, &message, FI_PEEK), -FI_EBADFLAGS);
     assert_stays_empty(pair->receiver.receive_cq);
 }
