@@ -46,6 +46,7 @@ struct udp {
     struct udp_twin twins[MAX_SOCKETS];
     uint64_t socket_buffer_bytes;
     bool offload;
+    uint8_t traffic_class; /* whose mark the sockets give unless a send names another */
     unsigned batch_limit;
     unsigned bare_reads_left;
     uint8_t *buffers;
@@ -78,6 +79,9 @@ uint64_t udp_ready_side_sockets(const struct udp *udp);
 void udp_send(struct udp *udp, const struct burst *bursts, size_t count, struct counters *counters);
 
 /* ---- Within the driver ---- */
+
+/* The class's DSCP with ECT(0), for IPv4's type of service and IPv6's traffic class. */
+int udp_mark_of(uint8_t traffic_class);
 
 /* False, with errno set, if the kernel refuses. */
 bool udp_socket_create(const struct udp *udp, struct udp_socket *created, int family);

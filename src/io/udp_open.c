@@ -18,6 +18,14 @@ static bool set_option(int descriptor, int level, int name, uint64_t value)
     return setsockopt(descriptor, level, name, &(int){(int)value}, sizeof(int)) == 0;
 }
 
+int udp_mark_of(uint8_t traffic_class)
+{
+    static const uint8_t CODE_POINTS[] = {[CLASS_DEFAULT] = IPTOS_CLASS_CS0,
+                                          [CLASS_LATENCY] = IPTOS_DSCP_EF,
+                                          [CLASS_BULK] = IPTOS_DSCP_AF11};
+    return CODE_POINTS[traffic_class] | IPTOS_ECN_ECT0;
+}
+
 /* Each of these only makes things better, so a kernel may refuse any. */
 static void tune(const struct udp *udp, struct udp_socket *socket)
 {
@@ -28,13 +36,13 @@ static void tune(const struct udp *udp, struct udp_socket *socket)
     set_option(descriptor, SOL_SOCKET, SO_TIMESTAMPNS, 1);
     /* Never fragment, and ignore what ICMP claims. An IPv6 socket may carry IPv4 too. */
     set_option(descriptor, IPPROTO_IP, IP_MTU_DISCOVER, IP_PMTUDISC_PROBE);
-    set_option(descriptor, IPPROTO_IP, IP_TOS, IPTOS_ECN_ECT0);
+    set_option(descriptor, IPPROTO_IP, IP_TOS, udp_mark_of(udp->traffic_class));
     set_option(descriptor, IPPROTO_IP, IP_RECVTOS, 1);
     if (socket->family == AF_INET6) {
         set_option(descriptor, IPPROTO_IPV6, IPV6_V6ONLY, 0);
         set_option(descriptor, IPPROTO_IPV6, IPV6_MTU_DISCOVER, IPV6_PMTUDISC_PROBE);
         set_option(descriptor, IPPROTO_IPV6, IPV6_DONTFRAG, 1);
-        set_option(descriptor, IPPROTO_IPV6, IPV6_TCLASS, IPTOS_ECN_ECT0);
+        set_option(descriptor, IPPROTO_IPV6, IPV6_TCLASS, udp_mark_of(udp->traffic_class));
         set_option(descriptor, IPPROTO_IPV6, IPV6_RECVTCLASS, 1);
     }
     if (udp->offload) {
@@ -142,6 +150,7 @@ int udp_open(struct udp *udp, const struct config *config, struct placement *pla
 {
     *udp = (struct udp){.socket_buffer_bytes = config->socket_buffer_bytes,
                         .offload = config->offload,
+                        .traffic_class = (uint8_t)config->traffic_class,
                         .batch_limit = UDP_RECEIVE_BATCH};
     udp->side_epoll = epoll_create1(EPOLL_CLOEXEC);
     if (udp->side_epoll < 0)

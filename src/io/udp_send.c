@@ -3,14 +3,44 @@
 #include <errno.h>
 #include <netinet/udp.h>
 
+/* The control messages of one send. */
+struct notes {
+    size_t length;
+    _Alignas(struct cmsghdr) uint8_t bytes[2 * CMSG_SPACE(sizeof(int))];
+};
+
+static void add_note(struct notes *notes, int level, int type, const void *value, size_t size)
+{
+    uint8_t *note = memset(notes->bytes + notes->length, 0, CMSG_SPACE(size));
+    struct cmsghdr head = {.cmsg_len = CMSG_LEN(size), .cmsg_level = level, .cmsg_type = type};
+    memcpy(note, &head, sizeof head);
+    memcpy(note + CMSG_LEN(0), value, size);
+    notes->length += CMSG_SPACE(size);
+}
+
+/* The destination's family says which note counts, since an IPv6 socket may carry IPv4. */
+static void begin_notes(struct notes *notes, const struct udp *udp, const struct burst *burst)
+{
+    notes->length = 0;
+    if (burst->traffic_class == udp->traffic_class)
+        return;
+    int mark = udp_mark_of(burst->traffic_class);
+    if (host_is_ipv4(&burst->destination.host))
+        add_note(notes, IPPROTO_IP, IP_TOS, &mark, sizeof mark);
+    else
+        add_note(notes, IPPROTO_IPV6, IPV6_TCLASS, &mark, sizeof mark);
+}
+
 /* Datagrams for one socket, gathered for one sendmmsg(). */
 struct outbox {
+    const struct udp *udp;
     struct udp_socket *socket;
     struct counters *counters;
     unsigned count;
     struct mmsghdr messages[MAX_BURST_PACKETS];
     struct iovec buffers[MAX_BURST_PACKETS];
     union socket_address destinations[MAX_BURST_PACKETS];
+    struct notes notes[MAX_BURST_PACKETS];
 };
 
 /* Returns how many the kernel took. */
@@ -18,7 +48,7 @@ static unsigned flush(struct outbox *outbox)
 {
     unsigned taken = 0;
     int descriptor = outbox->socket->descriptor;
-    if (outbox->count == 1) {
+    if (outbox->count == 1 && !outbox->notes[0].length) {
         /* The simplest call is the quickest, and a lone packet is the one that someone waits for.
          */
         const struct msghdr *only = &outbox->messages[0].msg_hdr;
@@ -44,34 +74,36 @@ static void add_packets(struct outbox *outbox, const struct burst *burst)
         unsigned index = outbox->count++;
         outbox->buffers[index] = (struct iovec){
             burst->bytes + offset, min_u64(burst->packet_bytes, burst->length - offset)};
+        begin_notes(&outbox->notes[index], outbox->udp, burst);
         outbox->messages[index].msg_hdr = (struct msghdr){
             .msg_name = &outbox->destinations[index],
             .msg_namelen = socket_address_from(&outbox->destinations[index], outbox->socket->family,
                                                &burst->destination),
             .msg_iov = &outbox->buffers[index],
             .msg_iovlen = 1,
+            .msg_control = outbox->notes[index].bytes,
+            .msg_controllen = outbox->notes[index].length,
         };
     }
 }
 
 /* Returns 0, or errno. */
-static int send_segmented(int descriptor, union socket_address *destination,
-                          socklen_t destination_size, const struct burst *burst)
+static int send_whole(const struct udp *udp, int descriptor, union socket_address *destination,
+                      socklen_t destination_size, const struct burst *burst)
 {
-    _Alignas(struct cmsghdr) uint8_t space[CMSG_SPACE(sizeof(uint16_t))] = {0};
+    struct notes notes;
+    begin_notes(&notes, udp, burst);
+    if (burst->length > burst->packet_bytes)
+        add_note(&notes, SOL_UDP, UDP_SEGMENT, &(uint16_t){(uint16_t)burst->packet_bytes},
+                 sizeof(uint16_t));
     struct msghdr message = {
         .msg_name = destination,
         .msg_namelen = destination_size,
         .msg_iov = &(struct iovec){burst->bytes, burst->length},
         .msg_iovlen = 1,
-        .msg_control = space,
-        .msg_controllen = sizeof space,
+        .msg_control = notes.bytes,
+        .msg_controllen = notes.length,
     };
-    struct cmsghdr *control = CMSG_FIRSTHDR(&message);
-    control->cmsg_len = CMSG_LEN(sizeof(uint16_t));
-    control->cmsg_level = SOL_UDP;
-    control->cmsg_type = UDP_SEGMENT;
-    memcpy(CMSG_DATA(control), &(uint16_t){(uint16_t)burst->packet_bytes}, sizeof(uint16_t));
     return sendmsg(descriptor, &message, 0) < 0 ? errno : 0;
 }
 
@@ -80,7 +112,7 @@ static void send_with_offload(struct outbox *outbox, const struct burst *burst)
     flush(outbox);
     union socket_address destination;
     socklen_t size = socket_address_from(&destination, outbox->socket->family, &burst->destination);
-    int cause = send_segmented(outbox->socket->descriptor, &destination, size, burst);
+    int cause = send_whole(outbox->udp, outbox->socket->descriptor, &destination, size, burst);
     size_t packets = (burst->length + burst->packet_bytes - 1) / burst->packet_bytes;
     if (cause != EIO && cause != EINVAL && cause != EOPNOTSUPP && cause != ENOPROTOOPT) {
         outbox->counters->send_errors += cause ? packets : 0;
@@ -108,8 +140,9 @@ static bool send_by_twin(struct udp *udp, const struct burst *burst)
         (lone || socket->segments) && can_address(socket, burst) ? udp_twin_for(udp, burst) : -1;
     if (twin < 0)
         return false;
-    if (lone ? send(twin, burst->bytes, burst->length, 0) >= 0
-             : send_segmented(twin, NULL, 0, burst) == 0)
+    if (lone && burst->traffic_class == udp->traffic_class
+            ? send(twin, burst->bytes, burst->length, 0) >= 0
+            : send_whole(udp, twin, NULL, 0, burst) == 0)
         return true;
     /* Perhaps an ICMP error, or an address that has gone. The plain socket is not troubled by
      * those. */
@@ -123,6 +156,7 @@ void udp_send(struct udp *udp, const struct burst *bursts, size_t count, struct 
         return;
     struct outbox outbox;
     outbox.socket = &udp->sockets[bursts->socket];
+    outbox.udp = udp;
     outbox.counters = counters;
     outbox.count = 0;
     for (const struct burst *burst = bursts; burst < bursts + count; burst++) {

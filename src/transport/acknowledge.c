@@ -4,6 +4,8 @@
 /* An acknowledgement waits for a reply to ride on only after this many quick replies in a row. */
 enum { QUICK_REPLIES_TO_HOLD = 3 };
 
+static const double MOST_PACE = 0x1p48 - 1; /* that its frame can hold */
+
 static uint64_t reply_wait_ns(const struct connection *connection)
 {
     return connection_jitter_ns(connection) / 4;
@@ -81,6 +83,11 @@ void acknowledge_note_packet(struct connection *connection, const struct packet_
         note_newest(connection, header, number, arrival);
     if (header->urgency != URGENCY_NONE) {
         receiver->largest_asking = max_u64(receiver->largest_asking, number + 1);
+        if (connection->transport->shares.metering) {
+            pace_charge(connection, INBOUND, header->length, header->backlog);
+            connection->member.tells_pace |=
+                connection->member.share->meters[INBOUND].allowed_rate > 0;
+        }
         receiver->totals.marked += arrival->marked;
         note_sample(receiver, header, arrival->arrived_ns);
         schedule(connection, header->urgency);
@@ -105,7 +112,15 @@ size_t acknowledge_frame_bytes(const struct connection *connection)
 {
     const struct receiver *receiver = &connection->receiver;
     return ACK_FRAME_BYTES + (size_t)receiver->sample_count * ACK_SAMPLE_BYTES +
-           (size_t)receiver->packets.count * ACK_RANGE_BYTES;
+           (size_t)receiver->packets.count * ACK_RANGE_BYTES +
+           (connection->member.tells_pace ? PACE_FRAME_BYTES : 0);
+}
+
+static void tell_pace(const struct connection *connection, struct writer *writer)
+{
+    double bytes_per_second = pace_of(connection, INBOUND) * SECOND;
+    pace_frame_write(
+        writer, bytes_per_second > 0 ? (uint64_t)clamp_double(bytes_per_second, 1, MOST_PACE) : 0);
 }
 
 void acknowledge_write(struct connection *connection, struct writer *writer)
@@ -114,7 +129,7 @@ void acknowledge_write(struct connection *connection, struct writer *writer)
     struct receiver *receiver = &connection->receiver;
     struct ack_frame ack;
     ack.sent_ns = transport->now_ns + transport->clock_origin_ns;
-    ack.flight_credit_bytes = flight_credit_share(transport);
+    ack.flight_credit_bytes = flight_credit_of(connection);
     ack.totals = receiver->totals;
     ack.totals.socket_drops =
         (uint16_t)(transport->counters->socket_drops - receiver->socket_drops_at_start);
@@ -133,6 +148,8 @@ void acknowledge_write(struct connection *connection, struct writer *writer)
         ack_range_write(writer,
                         (struct ack_range){(uint32_t)(ranges[index].end - count), (uint16_t)count});
     }
+    if (connection->member.tells_pace)
+        tell_pace(connection, writer);
     /* A packet below the floor was given up for lost. It has now been reported once, from which the
      * sender learns that it was too hasty. */
     range_set_trim(&receiver->packets, transport->pool, receiver->floor);

@@ -48,12 +48,12 @@ void flight_record(struct connection *connection, const struct sent_packet *pack
         flight_at(flight, path->last_in_flight)->next_on_path = (uint32_t)number;
     } else {
         flight->busy_paths |= bit(packet->path);
-        path->first_in_flight = (uint32_t)number;
+        path->first_in_flight = (uint16_t)number;
         /* Keeps them near enough to compare in 32 bits, however long the path lay unused. */
         path->largest_acked = (uint32_t)number - 1;
         path->largest_full_acked = (uint32_t)number - 1;
     }
-    path->last_in_flight = (uint32_t)number;
+    path->last_in_flight = (uint16_t)number;
 }
 
 void flight_resolve(struct connection *connection, struct sent_packet *packet,
@@ -65,10 +65,10 @@ void flight_resolve(struct connection *connection, struct sent_packet *packet,
     if (!previous && is_last)
         flight->busy_paths &= ~bit(packet->path);
     else if (!previous)
-        path->first_in_flight = packet->next_on_path;
+        path->first_in_flight = (uint16_t)packet->next_on_path;
     else if (is_last)
-        path->last_in_flight = previous->next_on_path -
-                               (uint32_t)((size_t)(packet - previous) & (flight->capacity - 1));
+        path->last_in_flight = (uint16_t)(previous->next_on_path -
+                                          ((size_t)(packet - previous) & (flight->capacity - 1)));
     else
         previous->next_on_path = packet->next_on_path;
     if (!packet->probes_path)

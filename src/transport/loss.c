@@ -29,6 +29,13 @@ static uint64_t full_number(const struct connection *connection, uint32_t low_bi
     return expand_number(low_bits, 32, connection->flight.next_number);
 }
 
+_Static_assert(MAX_PACKETS_OUTSTANDING <= UINT16_MAX, "16 bits must tell packets in flight apart");
+
+static uint64_t number_in_flight(const struct flight *flight, uint16_t low_bits)
+{
+    return flight->floor + (uint16_t)(low_bits - flight->floor);
+}
+
 static bool read_ranges(const struct connection *connection, struct ack_frame *ack,
                         struct reading *reading)
 {
@@ -131,8 +138,8 @@ static void take_acked(struct connection *connection, uint8_t index, struct read
     const struct path *path = &connection->paths.all[index];
     struct sent_packet *previous = NULL;
     uint64_t acked_before = reading->feedback.acked_bytes;
-    uint64_t number = full_number(connection, path->first_in_flight);
-    uint64_t last = full_number(connection, path->last_in_flight);
+    uint64_t number = number_in_flight(flight, path->first_in_flight);
+    uint64_t last = number_in_flight(flight, path->last_in_flight);
     while (number < reading->end) {
         struct sent_packet *packet = flight_at(flight, number);
         if (is_acked(reading, number)) {
@@ -199,7 +206,8 @@ static void find_lost(struct connection *connection, uint8_t index, struct readi
                          connection->round_trip.least_ns + 4 * connection_jitter_ns(connection);
     bool blame_path = !reading->blame_socket;
     while (connection->flight.busy_paths & bit(index)) {
-        uint64_t number = full_number(connection, connection->paths.all[index].first_in_flight);
+        uint64_t number =
+            number_in_flight(&connection->flight, connection->paths.all[index].first_in_flight);
         const struct sent_packet *packet = flight_at(&connection->flight, number);
         if (number >= reading->end)
             return;

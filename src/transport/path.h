@@ -15,8 +15,8 @@ struct path {
     uint32_t probe_due_ns;
     uint32_t last_lost_sent_ns;
     /* Packet numbers. */
-    uint32_t first_in_flight;
-    uint32_t last_in_flight;
+    uint16_t first_in_flight; /* the ring is short enough for these two to keep 16 */
+    uint16_t last_in_flight;
     uint32_t largest_acked;
     uint32_t largest_full_acked;
     uint32_t last_lost;

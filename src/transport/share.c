@@ -13,8 +13,11 @@ void shares_init(struct shares *shares)
 void share_init(struct share *share)
 {
     *share = (struct share){.weight = 1};
-    for (size_t direction = 0; direction < DIRECTION_COUNT; direction++)
+    for (size_t direction = 0; direction < DIRECTION_COUNT; direction++) {
         list_init(&share->meters[direction].link);
+        share->meters[direction].census = 1;
+        share->meters[direction].share = share;
+    }
 }
 
 void share_set(struct shares *shares, struct share *share, uint32_t weight,

@@ -14,6 +14,7 @@ enum direction { OUTBOUND, INBOUND, DIRECTION_COUNT };
 
 /* One tenant's traffic in one direction. Rates are in bytes a nanosecond. */
 struct meter {
+    struct share *share;
     double allowed_rate; /* 0 for any */
     double debt_bytes;   /* moved beyond what that rate allowed; below zero, unused */
     uint64_t charged_ns;
@@ -27,8 +28,18 @@ struct meter {
 
     struct list link; /* in the division, while it is moving bytes */
     uint64_t period_bytes;
-    uint64_t hungry_period; /* the last one in which a sender had more to send */
-    double lag_bytes;       /* behind the best-served tenant, for each unit of weight */
+    uint64_t idle_ns; /* of this period: the time for which its senders had nothing more */
+    uint64_t noted_ns;
+    bool has_more;
+    double used_rate;   /* in the last period */
+    double usual_rate;  /* in the last few */
+    double lag_periods; /* behind the best-served tenant */
+    uint64_t hungry_until_period;
+    uint64_t deprived_period; /* the last one */
+
+    double content_rate; /* what it reached in the last trial that failed */
+    uint64_t content_periods;
+    uint64_t content_until_period;
 };
 
 struct share {
@@ -38,17 +49,28 @@ struct share {
     struct meter meters[DIRECTION_COUNT];
 };
 
+/* Where things stood before the level was lowered for a deprived tenant. */
+struct trial {
+    bool running;
+    uint64_t first_period;
+    double level;
+    double total_rate;
+    double held_rate;
+};
+
 /* The search, in one direction, for the rate that each unit of weight should get. */
 struct division {
     struct list meters;
     uint64_t period;
     uint64_t period_start_ns;
+    uint64_t noted_ns;
     uint64_t period_bytes;
     double round_trip_ns; /* typical of its traffic */
-    double level;         /* that rate; 0 while nobody is held */
-    double last_rate;     /* of all tenants, in the period before */
-    double step_rate;     /* what the last change of level should have added to that */
+    uint64_t connections; /* that were moving bytes in the last period */
+    double lag_unit_bytes;
+    double level; /* that rate; 0 while nobody is held */
     double growth;
+    struct trial trial;
 };
 
 struct shares {
@@ -70,10 +92,18 @@ struct member {
     float told_pace; /* by the peer */
     uint16_t census[DIRECTION_COUNT];
     uint8_t traffic_class;
-    bool tells_pace;
+    bool tells_pace; /* from the first time on, so that the peer also hears when it ends */
+    bool held;       /* it is a pace that the pacer waits for */
 };
 
 struct connection;
+struct transport;
+
+/* A cap of 0 is none. */
+static inline double rate_capped(double rate, double cap)
+{
+    return cap > 0 ? min_double(rate, cap) : rate;
+}
 
 static inline bool shares_has_ready(const struct shares *shares)
 {
@@ -102,3 +132,28 @@ void share_join(struct connection *connection, struct share *share, uint64_t ask
 
 /* Whether the peer's tenant is so far beyond its pace that new pieces should be dropped. */
 bool share_refuses(struct connection *connection);
+
+/* ---- pace.c ---- */
+
+/* Only while `metering`. */
+void pace_charge(struct connection *connection, enum direction direction, uint64_t bytes,
+                 bool has_more);
+
+/* Takes off the debt what has been earned since the last time. */
+void pace_settle(struct meter *meter, uint64_t now_ns);
+
+/* In bytes a nanosecond; 0 for none. */
+double pace_of(const struct connection *connection, enum direction direction);
+
+/* ---- division.c ---- */
+
+uint64_t division_period_ns(const struct transport *transport, enum direction direction);
+
+/* Counts bytes toward the period, and returns its length. */
+uint64_t division_note(struct connection *connection, enum direction direction, uint64_t bytes,
+                       bool has_more);
+
+/* ---- flight_credit.c ---- */
+
+/* The part of the receiver's room that this connection's peer may fill. */
+uint32_t flight_credit_of(const struct connection *connection);

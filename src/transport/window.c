@@ -8,6 +8,9 @@ enum {
     LEAST_CREDIT_BYTES = 32,
 };
 
+static const double LONGEST_GAP_NS = SECOND;
+static const double LONGEST_HELD_GAP_NS = 10.0 * SECOND;
+
 /* The peer's credit is what may queue. What is on the wire at the time takes none of its room. */
 static uint64_t credit_limit_bytes(const struct sender *sender)
 {
@@ -28,14 +31,24 @@ static double window_bytes_per_ns(const struct connection *connection)
 
 static double capped_by_algorithm(const struct connection *connection, double bytes_per_ns)
 {
-    double rate = connection->congestion.rate_bytes_per_second;
-    return rate > 0 ? min_double(bytes_per_ns, rate / SECOND) : bytes_per_ns;
+    return rate_capped(bytes_per_ns, connection->congestion.rate_bytes_per_second / SECOND);
+}
+
+static double capped_by_share(const struct connection *connection, double bytes_per_ns)
+{
+    return rate_capped(rate_capped(bytes_per_ns, connection->member.own_pace),
+                       connection->member.told_pace);
+}
+
+static double sending_bytes_per_ns(const struct connection *connection)
+{
+    return capped_by_share(connection,
+                           capped_by_algorithm(connection, window_bytes_per_ns(connection)));
 }
 
 uint64_t window_duration_ns(const struct connection *connection, uint64_t bytes)
 {
-    return (uint64_t)((double)bytes /
-                      capped_by_algorithm(connection, window_bytes_per_ns(connection)));
+    return (uint64_t)((double)bytes / sending_bytes_per_ns(connection));
 }
 
 static bool is_paced_only(const struct connection *connection)
@@ -49,8 +62,8 @@ static bool is_paced_only(const struct connection *connection)
 static uint64_t burst_bytes(const struct connection *connection)
 {
     uint64_t packet_bytes = connection->paths.proven_bytes;
-    uint64_t by_rate = (uint64_t)(capped_by_algorithm(connection, window_bytes_per_ns(connection)) *
-                                  (double)connection_jitter_ns(connection));
+    uint64_t by_rate =
+        (uint64_t)(sending_bytes_per_ns(connection) * (double)connection_jitter_ns(connection));
     uint64_t bytes = min_u64(by_rate / 4, window_limit_bytes(connection) / BURSTS_PER_WINDOW);
     return clamp_u64(bytes, (is_paced_only(connection) ? 1 : 2) * packet_bytes, MAX_BURST_BYTES);
 }
@@ -71,6 +84,9 @@ uint64_t window_allowance_bytes(struct connection *connection)
     sender->waits_for_pacer = fits && sender->paced_until_ns > connection_now_ns(connection);
     if (fits && !sender->waits_for_pacer)
         return wanted_bytes;
+    /* A window that only waits for its tenant's share has not been shown to fit. */
+    if (fits && connection->member.held)
+        return 0;
     if (limit_bytes < credit_limit_bytes(sender) ||
         connection->congestion.rate_bytes_per_second > 0)
         sender->limited_before = flight->next_number;
@@ -113,10 +129,19 @@ void window_on_sent(struct connection *connection, uint64_t bytes)
                            (double)(round_trip->latest_ns + connection_jitter_ns(connection)),
                        1);
     double bytes_per_ns = capped_by_algorithm(connection, gain * window_bytes_per_ns(connection));
+    if (connection->transport->shares.metering) {
+        pace_charge(connection, OUTBOUND, bytes, sender->unsent_bytes > 0);
+        connection->member.own_pace = (float)pace_of(connection, OUTBOUND);
+    }
+    double wait_ns = min_double((double)bytes / bytes_per_ns, LONGEST_GAP_NS);
+    double pace = capped_by_share(connection, bytes_per_ns);
+    connection->member.held = pace < bytes_per_ns;
+    if (connection->member.held)
+        wait_ns = min_double((double)bytes / pace, LONGEST_HELD_GAP_NS);
     /* A sender that was woken late may catch up. */
     uint64_t start_ns =
         max_u64(sender->paced_until_ns, excess(now_ns, connection_jitter_ns(connection)));
-    sender->paced_until_ns = start_ns + min_u64((uint64_t)((double)bytes / bytes_per_ns), SECOND);
+    sender->paced_until_ns = start_ns + (uint64_t)wait_ns;
 }
 
 void window_on_acked(struct connection *connection, uint64_t bytes)
