@@ -122,9 +122,11 @@ CASE(transport_receive__every_cut_of_every_packet_is_counted_and_harmless)
     }
 }
 
-/* A cut at the end of a frame leaves a valid packet, so only its effects can be checked. */
+/* A cut at the end of a frame leaves a valid packet, so only its effects can be checked. A hello
+ * or a welcome without its extension is one of the first release. */
 CASE(transport_receive__every_cut_with_a_right_checksum)
 {
+    enum { FEATURES_BYTES = 5 };
     size_t count = record_exchange();
     for (size_t index = 0; index < count; index++) {
         struct pair *pair = run_up_to(index);
@@ -134,6 +136,9 @@ CASE(transport_receive__every_cut_with_a_right_checksum)
             struct packet cut = recorded[index];
             cut.length = length;
             packet_reseal(&cut);
+            if (!has_frames(&cut) && length == recorded[index].length - FEATURES_BYTES &&
+                cut.bytes[0] != PACKET_CHALLENGE)
+                continue;
             if (!has_frames(&cut) || length < PACKET_OVERHEAD_BYTES)
                 assert_dropped(pair, &cut, COUNTER(dropped_malformed));
             else if (length > PACKET_OVERHEAD_BYTES)
@@ -312,8 +317,7 @@ CASE(transport_receive__unknown_packet_types_are_malformed)
     struct pair *pair = run_up_to(record_exchange());
     struct packet packet = recorded[0];
     for (unsigned type = 0; type <= UINT8_MAX; type++) {
-        if ((type >= PACKET_HELLO && type <= PACKET_RESET) ||
-            (type & ~PACKET_FLAGS_MASK) == PACKET_FRAMES)
+        if ((type >= PACKET_HELLO && type <= PACKET_RESET) || packet_has_frames((uint8_t)type))
             continue;
         packet.bytes[0] = (uint8_t)type;
         packet_reseal(&packet);
