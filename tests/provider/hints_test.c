@@ -129,7 +129,7 @@ static void getinfo__names_a_missing_capability(void **state)
 
 static void getinfo__names_an_unmet_guarantee(void **state)
 {
-    ASSERT_DECLINES(tx_attr->op_flags, FI_COMMIT_COMPLETE, "FI_COMMIT_COMPLETE");
+    ASSERT_DECLINES(tx_attr->op_flags, FI_COMMIT_COMPLETE, "tx_attr->op_flags");
     ASSERT_DECLINES(rx_attr->op_flags, FI_PEEK, "rx_attr->op_flags");
     ASSERT_DECLINES(tx_attr->msg_order, FI_ORDER_SAS | FI_ORDER_WAW, "FI_ORDER_WAW");
     ASSERT_DECLINES(rx_attr->msg_order, FI_ORDER_RAW, "rx_attr->msg_order");

@@ -238,7 +238,7 @@ static void send__refuses_wrong_arguments(void **state)
     struct fid_ep *endpoint = pair->sender.endpoint;
     fi_addr_t to = pair->to_receiver;
     static char buffer[SLEET_MAX_COPY_BYTES + 1];
-    struct iovec two[] = {{buffer, 1}, {buffer, 1}};
+    struct iovec too_many[LIST_LIMIT + 1] = {{0}};
     struct fi_msg message = {.addr = to};
     assert_int_equal(fi_inject(endpoint, buffer, sizeof buffer, to), -FI_EMSGSIZE);
     assert_int_equal(fi_send(endpoint, buffer, SIZE_MAX, NULL, to, NULL), -FI_EMSGSIZE);
@@ -255,7 +255,7 @@ static void receive__refuses_wrong_arguments(void **state)
     struct pair *pair = *state;
     struct fid_ep *endpoint = pair->receiver.endpoint;
     char byte;
-    struct iovec two[] = {{&byte, 1}, {&byte, 1}};
+    struct iovec too_many[LIST_LIMIT + 1] = {{0}};
     struct fi_msg message = {.addr = FI_ADDR_UNSPEC};
     assert_int_equal(fi_recv(endpoint, &byte, 1, NULL, pair->to_sender + 1, NULL), -FI_EINVAL);
     assert_int_equal(fi_recvv(endpoint, too_many, NULL, LIST_LIMIT + 1, FI_ADDR_UNSPEC, NULL),
