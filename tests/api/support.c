@@ -12,6 +12,12 @@ static size_t descriptors_at_start;
 static size_t mappings_at_start;
 static enum route route;
 
+__attribute__((constructor)) static void choose_tests(void)
+{
+    cmocka_set_test_filter(getenv("ONLY_TESTS"));
+    cmocka_set_skip_filter(getenv("SKIP_TESTS"));
+}
+
 int set_up(void **state)
 {
     route = *(const enum route *)*state;
