@@ -33,19 +33,19 @@ static bool is_excused_by_peer(const struct process *process, uint32_t peer_host
 }
 
 static bool is_excused(const struct process *process, uint32_t peer_host, int status,
-                       const struct message *message)
+                       const struct process *sender)
 {
     const struct world *world = process->world;
     if (status == SLEET_ERROR_NO_MEMORY || status == SLEET_ERROR_PEER_REFUSED)
         return world->ran_out_of_memory;
     /* Its own close ends the connections that its receives wait on. */
-    if (process->close_by_ns && (!message || message->sender != process))
+    if (process->close_by_ns && sender != process)
         return true;
     /* Only its second address takes a host to the network to find itself. */
     if (peer_host == process->host && world->setup.interfaces == 1)
         return false;
     if (world->strict)
-        return (message && message->sender->ended) ||
+        return (sender && sender->ended) ||
                (world->ran_out_of_memory && status == SLEET_ERROR_PEER_RESET);
     if (is_connection_failure(status) && (world->has_outages || world->ran_out_of_memory))
         return true;
@@ -53,14 +53,26 @@ static bool is_excused(const struct process *process, uint32_t peer_host, int st
 }
 
 void audit_failure(struct process *process, uint32_t peer_host, int status,
-                   const struct message *message)
+                   const struct process *sender)
 {
     for (uint32_t host = 0; host < process->world->setup.hosts; host++)
         if (process->world->machines[host].process)
             note_failed_allocation(process->world->machines[host].process);
-    REQUIRE(process->world, is_excused(process, peer_host, status, message),
+    REQUIRE(process->world, is_excused(process, peer_host, status, sender),
             "an operation of host %u with host %u failed for no reason, with status %d",
             process->host, peer_host, status);
+}
+
+void audit_match(const struct message *message)
+{
+    const struct world *world = message->sender->world;
+    const struct process *receiver = world->machines[message->posting.to_host].process;
+    struct sleet_receive_request request = {.tag = message->request.tag,
+                                            .channel = message->request.channel};
+    bool waits = receiver && engine_peek(engine_of(receiver), &request,
+                                         &(struct sleet_completion){0}) == SLEET_OK;
+    REQUIRE(world, !waits, "the send of message %td succeeded before its match",
+            message - world->messages);
 }
 
 void audit_memory(const struct process *process)
@@ -108,8 +120,8 @@ void audit_cancel(const struct receive_record *receive)
 
 static bool has_succeeded(const struct message *message)
 {
-    if (message->completed || !message->accepted)
-        return message->completed && message->status == SLEET_OK;
+    if (message->posting.completed || !message->posting.accepted)
+        return message->posting.completed && message->posting.status == SLEET_OK;
     return !message->sender->ended || message->sender->delivered_everything;
 }
 
@@ -119,7 +131,7 @@ void audit_delivery(const struct world *world)
         const struct message *message = &world->messages[index];
         if (!has_succeeded(message))
             continue;
-        REQUIRE(world, message->completed || message->request.flags & SLEET_QUIET,
+        REQUIRE(world, message->posting.completed || message->request.flags & SLEET_QUIET,
                 "the send of message %zu never completed", index);
         REQUIRE(world, message->taken_by || message->left_behind,
                 "message %zu was sent with success and cannot be received", index);

@@ -59,6 +59,8 @@ static void draw_workload(struct world *world)
     static const double SHARES[] = {0, 0.5, 0.9, 1};
     static const double RECEIVE_SHARES[] = {0.05, 0.4, 0.6};
     static const double LARGE_SHARES[] = {0, 0.01, 0.1};
+    static const double REMOTE_SHARES[] = {0, 0.3, 0.6, 0.95};
+    static const double FENCE_SHARES[] = {0, 0, 0.02, 0.2};
     bool small = world->request.small;
     world->floods = !small && chance(world, 0.1);
     world->has_restarts = chance(world, 0.4);
@@ -75,6 +77,8 @@ static void draw_workload(struct world *world)
     world->ordered_share = PICK(world, SHARES);
     world->receive_share = world->floods ? 0.01 : PICK(world, RECEIVE_SHARES);
     world->large_share = PICK(world, LARGE_SHARES);
+    world->remote_share = world->floods ? 0.05 : PICK(world, REMOTE_SHARES);
+    world->fence_share = world->floods ? 0 : PICK(world, FENCE_SHARES);
 }
 
 void draw_world(struct world *world)

@@ -4,23 +4,6 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-enum {
-    OPERATION_BYTES = 640, /* what the engine may spend on one, with the pool's rounding */
-    GUARD_BYTES = 16,
-    UNWRITTEN = 0xa5,
-    CONTENT_STRIDE_BYTES = 61,
-    CONTENT_WORDS = (MOST_MESSAGE_BYTES + MOST_MESSAGES * CONTENT_STRIDE_BYTES) / 8 + 1,
-};
-
-/* Each message is its own window on these bytes. */
-static uint64_t content[CONTENT_WORDS];
-
-__attribute__((constructor)) static void make_content(void)
-{
-    for (size_t index = 0; index < CONTENT_WORDS; index++)
-        content[index] = scramble(index + 1);
-}
-
 static size_t index_of(const struct message *message)
 {
     return message->request.tag >> TAG_GROUP_BITS;
@@ -28,14 +11,7 @@ static size_t index_of(const struct message *message)
 
 static const uint8_t *content_of(const struct message *message)
 {
-    return (const uint8_t *)content + index_of(message) * CONTENT_STRIDE_BYTES;
-}
-
-static uint8_t *allocate(const struct world *world, size_t bytes)
-{
-    uint8_t *memory = malloc(max_u64(bytes, 1));
-    REQUIRE(world, memory, "the checker is out of memory");
-    return memory;
+    return content_at(index_of(message));
 }
 
 /* So that the core's reading it after its time shows as damage, with or without a sanitizer. */
@@ -62,7 +38,10 @@ struct message *ledger_add_message(struct process *sender, struct sleet_send_req
     struct message *message = &world->messages[world->message_count];
     request.tag |= world->message_count++ << TAG_GROUP_BITS;
     request.context = message;
-    *message = (struct message){.sender = sender, .request = request};
+    *message = (struct message){
+        .posting = {.peer = request.peer, .flags = request.flags, .operation = SLEET_SEND},
+        .sender = sender,
+        .request = request};
     return message;
 }
 
@@ -78,15 +57,15 @@ void ledger_post_send(struct message *message)
     trace(sender->world,
           "host %u sends message %zu to host %u (peer %" PRIx64
           "): %zu bytes, flags %#x, status %d",
-          sender->host, index_of(message), message->to_host, request->peer, request->length,
+          sender->host, index_of(message), message->posting.to_host, request->peer, request->length,
           request->flags, status);
     if (status != SLEET_OK || request->flags & SLEET_COPY)
         spoil_buffer(message);
     if (status != SLEET_OK) {
-        audit_failure(sender, message->to_host, status, message);
+        audit_failure(sender, message->posting.to_host, status, sender);
         return;
     }
-    message->accepted = true;
+    posting_accept(sender, &message->posting);
     sender->sends++;
     sender->allowed_bytes += allowance_bytes(message);
     audit_memory(sender);
@@ -134,33 +113,27 @@ static void complete_send(struct message *message, const struct sleet_completion
     size_t index = index_of(message);
     trace(world, "host %u completes message %zu: status %d", sender->host, index,
           completion->status);
-    REQUIRE(world, message->accepted && !message->completed,
+    REQUIRE(world, message->posting.accepted && !message->posting.completed,
             "the send of message %zu completed twice", index);
     REQUIRE(world,
             completion->tag == message->request.tag && completion->peer == message->request.peer,
             "the send of message %zu completed with another's tag or peer", index);
-    message->completed = true;
-    message->status = completion->status;
+    message->posting.completed = true;
+    message->posting.status = completion->status;
     sender->allowed_bytes -= allowance_bytes(message);
     spoil_buffer(message);
     if (completion->status != SLEET_OK) {
         sender->failed_sends++;
-        audit_failure(sender, message->to_host, completion->status, message);
+        audit_failure(sender, message->posting.to_host, completion->status, sender);
         return;
     }
     REQUIRE(world, !(message->request.flags & SLEET_QUIET),
             "the quiet send of message %zu reported success", index);
     REQUIRE(world, completion->length == message->request.length,
             "message %zu was sent with the wrong length", index);
-}
-
-/* Hosts' addresses end in their number, behind a NAT too. */
-static bool names_host(const struct process *process, sleet_peer peer, uint32_t host)
-{
-    struct address address;
-    return engine_peer_address(inspect(process), peer, &address) &&
-           address.host.bytes[HOST_BYTES - 1] ==
-               sim_address(host, 0).hosts[0].bytes[HOST_BYTES - 1];
+    posting_audit_fences(world, &message->posting);
+    if (message->request.flags & SLEET_MATCHED)
+        audit_match(message);
 }
 
 struct message *ledger_identify(const struct receive_record *receive,
@@ -169,12 +142,13 @@ struct message *ledger_identify(const struct receive_record *receive,
     const struct process *owner = receive->owner;
     struct world *world = owner->world;
     size_t index = completion->tag >> TAG_GROUP_BITS;
-    REQUIRE(world, index < world->message_count && world->messages[index].accepted,
+    REQUIRE(world, index < world->message_count && world->messages[index].posting.accepted,
             "a message arrived that nobody sent");
     struct message *message = &world->messages[index];
     const struct sleet_send_request *sent = &message->request;
     REQUIRE(world, !message->taken_by, "message %zu arrived twice", index);
-    REQUIRE(world, message->to_host == owner->host && (!message->named || message->named == owner),
+    REQUIRE(world,
+            message->posting.to_host == owner->host && (!message->named || message->named == owner),
             "message %zu arrived at the wrong endpoint", index);
     bool has_data = sent->flags & SLEET_DATA;
     REQUIRE(world,
@@ -183,7 +157,7 @@ struct message *ledger_identify(const struct receive_record *receive,
                 has_data == !!(completion->flags & SLEET_DATA) &&
                 (!has_data || completion->data == sent->data),
             "message %zu arrived with a changed envelope", index);
-    REQUIRE(world, names_host(owner, completion->peer, message->sender->host),
+    REQUIRE(world, process_names_host(owner, completion->peer, message->sender->host),
             "message %zu names the wrong sender", index);
     REQUIRE(world,
             !((sent->tag ^ receive->request.tag) & ~receive->request.ignore) &&
@@ -203,9 +177,9 @@ static void take_message(struct receive_record *receive, struct message *message
     REQUIRE(world, !message->taken_by, "message %zu arrived twice", index_of(message));
     REQUIRE(world, memcmp(bytes, content_of(message), length) == 0, "message %zu arrived damaged",
             index_of(message));
-    for (size_t offset = 0; offset < GUARD_BYTES; offset++)
-        REQUIRE(world, bytes[receive->request.length + offset] == UNWRITTEN,
-                "message %zu overran its buffer", index_of(message));
+    REQUIRE(world, is_unwritten(bytes + receive->request.length, GUARD_BYTES),
+            "message %zu overran its buffer", index_of(message));
+    posting_audit_fences(world, &message->posting);
     message->taken_by = receive;
 }
 
@@ -218,7 +192,7 @@ static void fail_receive(struct receive_record *receive, const struct sleet_comp
     const struct message *message =
         receive->from_host == NO_HOST ? ledger_identify(receive, completion) : NULL;
     audit_failure(receive->owner, message ? message->sender->host : receive->from_host,
-                  completion->status, message);
+                  completion->status, message ? message->sender : NULL);
 }
 
 static void complete_receive(struct receive_record *receive,
@@ -263,10 +237,16 @@ void ledger_on_completion(void *context, uint32_t host, const struct sleet_compl
 {
     struct world *world = context;
     audit_memory(world->machines[host].process);
-    if (completion->operation == SLEET_SEND)
+    if (completion->flags & SLEET_NOTICE)
+        access_on_notice(world->machines[host].process, completion);
+    else if (completion->operation == SLEET_SEND)
         complete_send(completion->context, completion);
+    else if (completion->operation == SLEET_RECEIVE)
+        complete_receive(parts_split(completion->context, completion), completion);
+    else if (completion->operation == SLEET_FLUSH)
+        flush_complete(completion->context, completion);
     else
-        complete_receive(completion->context, completion);
+        access_complete(completion->context, completion);
     if (world->draining && process_ready(world, host))
         workload_take_unexpected(world->machines[host].process);
 }
@@ -295,7 +275,7 @@ void ledger_note_left_behind(struct process *process)
          message < world->messages + world->message_count; message++) {
         struct sleet_receive_request request = {.tag = message->request.tag,
                                                 .channel = message->request.channel};
-        if (message->to_host == process->host && !message->taken_by)
+        if (message->posting.to_host == process->host && !message->taken_by)
             message->left_behind |= engine_peek(engine_of(process), &request, &found) == SLEET_OK;
     }
     for (struct receive_record *receive = world->receives;

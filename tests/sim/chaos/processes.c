@@ -39,7 +39,16 @@ void process_crash(struct process *process)
     world->machines[process->host].process = NULL;
     world->machines[process->host].disrupted_until_ns = NEVER;
     size_t leaked_bytes = sim_stop_host(world->network, process->host);
+    regions_end_with(process);
     REQUIRE(world, !leaked_bytes, "host %u leaked %zu bytes", process->host, leaked_bytes);
+}
+
+bool process_has_postings_under_way(const struct process *process)
+{
+    const struct counters *counters = &inspect(process)->counters;
+    return counters->messages_sent + process->failed_sends != process->sends ||
+           counters->remote_operations + process->failed_accesses != process->accesses ||
+           process->flushes_under_way;
 }
 
 static void linger(void *context)
@@ -60,10 +69,10 @@ static void linger(void *context)
     process->delivered_everything = engine_delivered_everything(inspect(process));
     REQUIRE(world, process->delivered_everything || !world->strict,
             "host %u closed with sends undelivered", process->host);
-    REQUIRE(world,
-            !process->delivered_everything ||
-                inspect(process)->counters.messages_sent + process->failed_sends == process->sends,
+    REQUIRE(world, !process->delivered_everything || !process_has_postings_under_way(process),
             "host %u claims to have delivered sends that never completed", process->host);
+    if (process->delivered_everything)
+        accesses_settle_quiet(process);
     process_crash(process);
 }
 
@@ -84,6 +93,15 @@ struct process *process_ready(const struct world *world, uint32_t host)
     struct process *process = world->machines[host].process;
     return process && !process->close_by_ns && !sim_host_is_stalled(world->network, host) ? process
                                                                                           : NULL;
+}
+
+/* Hosts' addresses end in their number, behind a NAT too. */
+bool process_names_host(const struct process *process, sleet_peer peer, uint32_t host)
+{
+    struct address address;
+    return engine_peer_address(inspect(process), peer, &address) &&
+           address.host.bytes[HOST_BYTES - 1] ==
+               sim_address(host, 0).hosts[0].bytes[HOST_BYTES - 1];
 }
 
 void process_forget_peer(struct process *process, uint32_t host)

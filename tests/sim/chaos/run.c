@@ -44,12 +44,6 @@ static void run_for(struct world *world, uint64_t duration_ns)
     REQUIRE(world, outcome != SIM_NO_MEMORY, "the simulator is out of memory");
 }
 
-/* By the engine's counters, since a quiet operation does not report success. */
-static bool has_sends_under_way(const struct process *process)
-{
-    return inspect(process)->counters.messages_sent + process->failed_sends != process->sends;
-}
-
 static bool has_receives_under_way(const struct process *process)
 {
     return inspect(process)->counters.messages_received + process->failed_receives !=
@@ -71,14 +65,19 @@ static bool is_closing(const struct process *process)
     return process->close_by_ns;
 }
 
+/* Only a timeout ends what was meant for a host that restarted behind its gateway. */
+static uint64_t time_to_give_up_ns(const struct world *world)
+{
+    bool may_be_needed =
+        is_behind_gateway(world, 1) && (world->has_restarts || world->request.failing_allocation);
+    return may_be_needed ? 3 * world->timeout_ns : 0;
+}
+
 /* Keeps every host running and receiving until `is_busy` holds for none. */
 static void run_while(struct world *world, bool (*is_busy)(const struct process *process),
                       const char *what)
 {
-    /* Only a timeout ends what was meant for a host that restarted behind its gateway. */
-    bool may_time_out = !world->strict && is_behind_gateway(world, 1) &&
-                        (world->has_restarts || world->request.failing_allocation);
-    uint64_t limit_ns = DRAIN_LIMIT_NS + (may_time_out ? 3 * world->timeout_ns : 0);
+    uint64_t limit_ns = DRAIN_LIMIT_NS + (world->strict ? 0 : time_to_give_up_ns(world));
     for (uint64_t start_ns = now_ns(world);;) {
         uint32_t busy_host = NO_HOST;
         for (uint32_t host = 0; host < world->setup.hosts; host++) {
@@ -103,12 +102,14 @@ static void drain(struct world *world)
     world->draining = true;
     run_while(world, is_closing, "a close to finish");
     run_while(world, has_claim_to_redeem, "a claim that it cannot redeem");
-    run_while(world, has_sends_under_way, "sends under way");
+    run_while(world, process_has_postings_under_way, "sends, accesses or flushes under way");
     for (size_t index = 0; index < world->receive_count; index++)
         workload_cancel(&world->receives[index]);
     run_while(world, has_receives_under_way, "receives under way");
-    for (uint32_t host = 0; host < world->setup.hosts; host++)
+    for (uint32_t host = 0; host < world->setup.hosts; host++) {
         ledger_settle_quiet_receives(world->machines[host].process);
+        accesses_settle_quiet(world->machines[host].process);
+    }
     audit_delivery(world);
 }
 
@@ -120,6 +121,8 @@ static void exchange_between_all(struct world *world)
             if (!world->strict && process->knows[to].naming != BY_ADDRESS)
                 process_forget_peer(process, to);
             workload_send(process, to, world->request.small ? 2000 : SLEET_MAX_EAGER_BYTES + 1);
+            if (world->remote_share > 0)
+                remote_use_each_kind(process, to);
         }
     }
     drain(world);
@@ -127,7 +130,8 @@ static void exchange_between_all(struct world *world)
 
 static void check_idle_memory(struct world *world)
 {
-    run_for(world, 5 * SECOND);
+    run_for(world, 5 * SECOND + time_to_give_up_ns(world));
+    regions_thin_out(world);
     run_while(world, has_receives_under_way, "receives under way");
     for (uint32_t host = 0; host < world->setup.hosts; host++) {
         size_t live_bytes = sim_inspect(world->network, host)->pool.live_bytes;
@@ -174,10 +178,12 @@ struct result run_seed(struct request request)
     audit_order(world);
     check_idle_memory(world);
     close_all(world);
+    regions_audit(world);
 
     struct result result = {sim_totals(world->network).digest, world->ran_out_of_memory};
     sim_destroy(world->network);
     ledger_free(world);
+    regions_free(world);
     free(world);
     return result;
 }

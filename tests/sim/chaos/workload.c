@@ -11,6 +11,8 @@ static uint32_t draw_send_flags(struct world *world, uint64_t length)
     flags |= length <= SLEET_MAX_COPY_BYTES && chance(world, 0.2) ? SLEET_COPY : 0;
     flags |= chance(world, 0.3) ? SLEET_DATA : 0;
     flags |= chance(world, 0.15) ? SLEET_QUIET : 0;
+    flags |= chance(world, 0.05) ? SLEET_MATCHED : 0;
+    flags |= chance(world, world->fence_share) ? SLEET_FENCE : 0;
     return flags;
 }
 
@@ -36,7 +38,7 @@ static struct receive_record *add_receive(struct process *owner, uint32_t from_h
 
 static void receive_exactly(struct world *world, const struct message *message)
 {
-    struct process *owner = process_ready(world, message->to_host);
+    struct process *owner = process_ready(world, message->posting.to_host);
     if (!owner || message->taken_by)
         return;
     struct sleet_receive_request request = {.tag = message->request.tag,
@@ -63,7 +65,7 @@ void workload_send(struct process *process, uint32_t to_host, uint64_t length)
     struct message *message = request.peer ? ledger_add_message(process, request) : NULL;
     if (!message)
         return;
-    message->to_host = to_host;
+    message->posting.to_host = to_host;
     message->named = named;
     if (!world->healed && chance(world, world->receive_share / 2))
         receive_exactly(world, message);
@@ -81,6 +83,14 @@ static struct receive_record *add_wildcard_receive(struct process *process)
     return add_receive(process,
                        chance(world, 0.4) ? (uint32_t)below(world, world->setup.hosts) : NO_HOST,
                        request);
+}
+
+static void receive_many(struct receive_record *receive)
+{
+    static const uint64_t LEAST_ROOMS[] = {0, 1, 300, SLEET_MAX_EAGER_BYTES};
+    receive->request.flags |= SLEET_MANY;
+    receive->request.least_room = PICK(receive->owner->world, LEAST_ROOMS);
+    ledger_post_receive(receive);
 }
 
 static void redeem_claim(void *context)
@@ -161,6 +171,8 @@ static void take_receiving_step(struct process *process)
         struct receive_record *receive = add_wildcard_receive(process);
         if (receive && kind < 0.6)
             peek_and_receive(receive, chance(world, 0.5));
+        else if (receive && kind < 0.65)
+            receive_many(receive);
         else if (receive)
             ledger_post_receive(receive);
     }
@@ -173,7 +185,10 @@ static void take_sending_step(struct process *process)
     if (to_host == process->host && chance(world, 0.8))
         to_host = (to_host + 1) % world->setup.hosts;
     for (uint64_t count = chance(world, 0.1) ? 1 + below(world, 20) : 1; count; count--)
-        workload_send(process, to_host, draw_message_length(world));
+        if (chance(world, world->remote_share))
+            remote_take_step(process, to_host);
+        else
+            workload_send(process, to_host, draw_message_length(world));
     /* At the start, this has both sides open at once. */
     struct process *other = process_ready(world, to_host);
     if (other && chance(world, 0.2))
