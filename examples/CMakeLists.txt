@@ -1,2 +1,4 @@
-add_executable(hello hello.c)
-target_link_libraries(hello PRIVATE sleet_shared)
+foreach(example hello counter)
+  add_executable(${example} ${example}.c)
+  target_link_libraries(${example} PRIVATE sleet_shared)
+endforeach()
