@@ -1,14 +1,16 @@
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
+pkg_check_modules(INIH REQUIRED IMPORTED_TARGET inih)
 
 # What every subcommand may use. It is a library so that the tests can call it.
-add_library(sleet_cli_common STATIC failure.c flags.c histogram.c interrupt.c json_line.c units.c)
+add_library(sleet_cli_common STATIC
+  failure.c flags.c histogram.c interrupt.c json_line.c tenant_list.c tenants.c units.c)
 target_include_directories(sleet_cli_common
   PUBLIC ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
-target_link_libraries(sleet_cli_common PUBLIC sleet_static PkgConfig::JANSSON)
+target_link_libraries(sleet_cli_common PUBLIC sleet_static PkgConfig::JANSSON PkgConfig::INIH)
 
 add_library(sleet_cli_perf STATIC
-  perf/client.c perf/command.c perf/completions.c perf/load.c perf/pattern.c perf/protocol.c
-  perf/report.c perf/server.c perf/session.c)
+  perf/announce.c perf/client.c perf/command.c perf/completions.c perf/load.c perf/pattern.c
+  perf/places.c perf/protocol.c perf/report.c perf/server.c perf/session.c)
 target_link_libraries(sleet_cli_perf PUBLIC sleet_cli_common)
 
 add_library(sleet_cli_sim STATIC
@@ -16,7 +18,7 @@ add_library(sleet_cli_sim STATIC
   sim/report.c sim/report_json.c sim/session.c sim/values.c)
 target_link_libraries(sleet_cli_sim PUBLIC sleet_cli_common sleet_sim)
 
-add_executable(sleet_command main.c)
+add_executable(sleet_command keygen.c main.c)
 set_target_properties(sleet_command PROPERTIES OUTPUT_NAME sleet)
 target_link_libraries(sleet_command PRIVATE sleet_cli_perf sleet_cli_sim)
 install(TARGETS sleet_command RUNTIME DESTINATION ${CMAKE_INSTALL_BINDIR})

@@ -1,5 +1,6 @@
 /* The subcommands. Each gets the arguments from its own name on, and returns an enum exit_code. */
 #pragma once
 
+int keygen_command(int argc, char **argv);
 int perf_command(int argc, char **argv);
 int sim_command(int argc, char **argv);

@@ -1,6 +1,7 @@
 #include "cli/flags.h"
 
 #include <getopt.h>
+#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -148,7 +149,7 @@ static int read_flags(struct command_line *line, const struct option *table, int
     return code;
 }
 
-int flags_parse(struct command_line *line, int argc, char **argv)
+static int parse(struct command_line *line, int argc, char **argv)
 {
     struct option *table = build_table(line);
     if (!table)
@@ -159,6 +160,26 @@ int flags_parse(struct command_line *line, int argc, char **argv)
          entry && entry->name && code == EXIT_OK; entry++)
         code = flags_default_option(line, entry->name, entry->value);
     return code;
+}
+
+int flags_run(struct command_line *line, int argc, char **argv,
+              int (*run)(const struct command_line *line, void *arguments), void *arguments)
+{
+    line->options = line->defaults ? sleet_options_new() : NULL;
+    if (line->defaults && !line->options)
+        return fail("out of memory");
+    int code = parse(line, argc, argv);
+    if (code == EXIT_OK && !line->helped)
+        code = run(line, arguments);
+    sleet_options_free(line->options);
+    return code;
+}
+
+int flag_read_count(const char *name, const char *text, uint64_t most, uint64_t *count)
+{
+    if (text && (!quantity_parse_count(text, count) || *count < 1 || *count > most))
+        return fail_usage("--%s: '%s' is not a number from 1 to %" PRIu64, name, text, most);
+    return EXIT_OK;
 }
 
 int flag_read_size(const char *name, const char *text, uint64_t *bytes)

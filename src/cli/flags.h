@@ -22,11 +22,11 @@ struct option_default {
 struct command_line {
     const char *synopsis;     /* the top of --help */
     const struct flag *flags; /* ends with an entry without a name */
-    /* If set, every option of the library is a flag too, and its value goes here. */
-    sleet_options *options;
-    const struct option_default *defaults; /* NULL, or ends with an entry without a name */
+    /* If set, every option of the library is a flag too. It ends with an entry without a name. */
+    const struct option_default *defaults;
 
-    /* Filled in by flags_parse(). */
+    /* Filled in by flags_run(). */
+    sleet_options *options;
     char **operands;
     int operand_count;
     uint64_t options_given; /* a bit for each option that was set by its flag */
@@ -34,11 +34,15 @@ struct command_line {
 };
 
 /* Each of these returns an enum exit_code, and has printed why if that is not EXIT_OK. */
-int flags_parse(struct command_line *line, int argc, char **argv);
+
+/* Parses the command line and, unless it was wrong or asked for help, calls `run`. */
+int flags_run(struct command_line *line, int argc, char **argv,
+              int (*run)(const struct command_line *line, void *arguments), void *arguments);
 
 /* After parsing, sets a library option unless its flag or its variable has. */
 int flags_default_option(const struct command_line *line, const char *name, const char *value);
 
 /* These leave the value alone if `text` is NULL, so that it can hold the default. */
 int flag_read_size(const char *name, const char *text, uint64_t *bytes);
+int flag_read_count(const char *name, const char *text, uint64_t most, uint64_t *count);
 int flag_read_duration(const char *name, const char *text, uint64_t *nanoseconds);

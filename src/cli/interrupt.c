@@ -3,12 +3,14 @@
 #include <signal.h>
 #include <stddef.h>
 
-static volatile sig_atomic_t requested;
+static volatile sig_atomic_t requested, hung_up;
 
 static void note_request(int number)
 {
-    (void)number;
-    requested = 1;
+    if (number == SIGHUP)
+        hung_up = 1;
+    else
+        requested = 1;
 }
 
 void interrupt_catch(void)
@@ -21,4 +23,18 @@ void interrupt_catch(void)
 bool interrupt_requested(void)
 {
     return requested;
+}
+
+void interrupt_catch_hangup(void)
+{
+    struct sigaction action = {.sa_handler = note_request, .sa_flags = SA_RESTART};
+    sigaction(SIGHUP, &action, NULL);
+}
+
+bool interrupt_take_hangup(void)
+{
+    if (!hung_up)
+        return false;
+    hung_up = 0;
+    return true;
 }

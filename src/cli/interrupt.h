@@ -5,3 +5,7 @@
 
 void interrupt_catch(void);
 bool interrupt_requested(void);
+
+/* SIGHUP as a request to read settings again. Taking a request clears it. */
+void interrupt_catch_hangup(void);
+bool interrupt_take_hangup(void);

@@ -12,7 +12,8 @@ static const struct command {
     int (*run)(int argc, char **argv);
     const char *summary;
 } commands[] = {
-    {"perf", perf_command, "Measure bandwidth, latency or message rate between two hosts"},
+    {"keygen", keygen_command, "Write a new tenant's key to a file"},
+    {"perf", perf_command, "Measure messages or remote memory between two hosts"},
     {"sim", sim_command, "Run a workload on a simulated fabric of up to 1,024 hosts"},
 };
 
@@ -21,7 +22,7 @@ static void print_help(void)
     puts("Usage: sleet COMMAND [FLAG...]\n"
          "       sleet --help | --version\n"
          "\n"
-         "Reliable messages over every path of an IP network.\n"
+         "Reliable messages and remote memory over every path of an IP network.\n"
          "\n"
          "Commands:");
     for (size_t i = 0; i < ARRAY_LENGTH(commands); i++)

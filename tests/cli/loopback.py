@@ -12,6 +12,7 @@ SLEET = os.environ["SLEET"]
 for inherited in [name for name in os.environ if name.startswith("SLEET_")]:
     del os.environ[inherited]
 os.environ["SLEET_INTERFACE"] = "lo"
+os.environ["SLEET_SHARED_MEMORY"] = "off"
 
 
 def sleet(*arguments: str, **variables: str) -> subprocess.CompletedProcess[str]:
@@ -41,6 +42,12 @@ class LoopbackTest(unittest.TestCase):
         summary = self.client(server.address, "--seconds", "0.1", "--verify", *arguments).summary()
         self.assertGreater(summary["messages"], 0)
         return summary
+
+    def assert_ends_intact(self, client: Perf) -> None:
+        """Ends a long test, whose client reports only if all that it sent was right."""
+        client.process.terminate()
+        self.assertEqual(client.finish(), (1, "sleet: interrupted\n"))
+        self.assertGreater(client.records[-1]["messages"], 0)
 
     def assert_stops_cleanly(self, server: Server) -> None:
         server.process.terminate()

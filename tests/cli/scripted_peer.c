@@ -9,6 +9,11 @@
  *   send=NUMBER  send that test message, of MESSAGE_BYTES
  *   spoil=NUMBER the same, with one bit wrong
  *   take         receive a test message
+ *   write=NUMBER, spoil-write=NUMBER
+ *                as send and spoil, to the region whose key was last heard
+ *   fail-to-write
+ *                write there, and require a refusal
+ *   lend         accept a test, with a region of zeros
  */
 #include <stdio.h>
 #include <stdlib.h>
@@ -21,6 +26,7 @@ enum { MESSAGE_BYTES = 100, PATIENCE_MS = 20000 };
 
 static sleet_endpoint *endpoint;
 static sleet_peer peer;
+static uint64_t region_key;
 
 static void require(bool condition, const char *what)
 {
@@ -50,13 +56,49 @@ static void transmit(uint32_t channel, const void *buffer, size_t length, uint64
     await_success(sleet_post_send(endpoint, &request), "send");
 }
 
-static void send_message(const char *number_text, bool spoiled)
+static void write_with_notice(const void *buffer, uint64_t number)
+{
+    struct sleet_write_request request = {.size = sizeof request,
+                                          .peer = peer,
+                                          .key = region_key,
+                                          .buffer = buffer,
+                                          .length = MESSAGE_BYTES,
+                                          .data = number,
+                                          .flags = SLEET_DATA};
+    await_success(sleet_post_write(endpoint, &request), "write");
+}
+
+static void fail_to_write(void)
+{
+    struct sleet_completion done;
+    require(sleet_write(endpoint, peer, region_key, 0, "x", 1, NULL) >= 0 &&
+                sleet_wait(endpoint, &done, 1, PATIENCE_MS) == 1 &&
+                (done.status == SLEET_ERROR_DENIED || done.status == SLEET_ERROR_NO_REGION),
+            "be refused");
+}
+
+static void lend(void)
+{
+    static uint64_t zeros[MESSAGE_BYTES];
+    struct sleet_region region = {.size = sizeof region,
+                                  .buffer = zeros,
+                                  .length = sizeof zeros,
+                                  .flags = SLEET_REGION_READ | SLEET_REGION_WRITE};
+    require(sleet_region_register(endpoint, &region, &region_key) >= 0, "register");
+    json_t *accept = perf_accept_encode(&(struct perf_plan){.test = PERF_READ}, region_key);
+    require(perf_control_send(endpoint, peer, accept) >= 0, "accept");
+}
+
+static void send_message(const char *verb, const char *number_text)
 {
     unsigned char message[MESSAGE_BYTES];
     uint64_t number = strtoull(number_text, NULL, 10);
     pattern_fill(message, sizeof message, number);
-    message[MESSAGE_BYTES - 1] ^= spoiled;
-    transmit(PERF_DATA_CHANNEL, message, sizeof message, number);
+    message[MESSAGE_BYTES - 1] ^= strstr(verb, "spoil") != NULL;
+    if (strstr(verb, "write"))
+        write_with_notice(message, number);
+    else
+        transmit(PERF_DATA_CHANNEL, message, sizeof message, number);
 }
 
 static void take_message(void)
@@ -73,6 +115,10 @@ static void hear(void)
         heard = await_success(perf_control_receive(endpoint, SLEET_ANY_PEER, text), "hear");
     while (memmem(text, heard.length, "alive", strlen("alive")));
     peer = heard.peer;
+    json_t *message = perf_control_parse(&heard), *key = json_object_get(message, "key");
+    if (key)
+        region_key = (uint64_t)json_integer_value(key);
+    json_decref(message);
     printf("%.*s\n", (int)heard.length, text);
 }
 
@@ -94,12 +140,16 @@ static void run_step(char *value)
         hear();
     else if (strcmp(verb, "take") == 0)
         take_message();
+    else if (strcmp(verb, "lend") == 0)
+        lend();
+    else if (strcmp(verb, "fail-to-write") == 0)
+        fail_to_write();
     else if (value && strcmp(verb, "to") == 0)
         require(sleet_peer_add(endpoint, value, &peer, NULL) == SLEET_OK, "add the peer");
     else if (value && strcmp(verb, "say") == 0)
         transmit(PERF_CONTROL_CHANNEL, value, strlen(value), 0);
-    else if (value && (strcmp(verb, "send") == 0 || strcmp(verb, "spoil") == 0))
-        send_message(value, strcmp(verb, "spoil") == 0);
+    else if (value && (strcmp(verb, "send") == 0 || strstr(verb, "spoil") || strstr(verb, "write")))
+        send_message(verb, value);
     else
         require(false, "understand a step");
 }

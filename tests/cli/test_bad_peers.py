@@ -1,24 +1,10 @@
 """Each side of `sleet perf` against a peer that breaks the rules."""
 
-import json
-import os
 import subprocess
 
 from loopback import LoopbackTest
-from perf_tools import PATIENCE_S, Record, Server
-
-SCRIPTED_PEER = os.environ["SCRIPTED_PEER"]
-REQUEST = dict(type="request", version=1, test="rate", size=100, nanoseconds=10**9, verify=True)
-
-
-def say(message: Record) -> str:
-    return f"say={json.dumps(message)}"
-
-
-def answers(server: Server, *steps: str) -> list[Record]:
-    run = subprocess.run([SCRIPTED_PEER, f"to={server.address}", *steps], check=True, text=True,
-                         stdout=subprocess.PIPE, timeout=PATIENCE_S)
-    return [json.loads(line) for line in run.stdout.splitlines()]
+from perf_tools import Record, Server
+from scripted import REQUEST, SCRIPTED_PEER, answers, say
 
 
 def result_of(server: Server, *sends: str) -> Record:
@@ -35,6 +21,10 @@ class BadClientTest(LoopbackTest):
             ({"size": -1}, "malformed"),
             ({"size": "8"}, "malformed"),
             ({"nanoseconds": 0}, "malformed"),
+            ({"depth": -1}, "--depth"),
+            ({"depth": 1024, "size": 2**54}, "--depth"),
+            ({"test": "atomic", "size": 12}, "multiple of 8"),
+            ({"test": "read", "size": 2**62}, "--max-size"),
             ({"size": 2**63 - 1}, "--max-size"),
             ({"nanoseconds": 2**63 - 1}, "--max-seconds"),
         ]
@@ -59,6 +49,22 @@ class BadClientTest(LoopbackTest):
         result = result_of(self.server(), "send=0", "spoil=1", "send=2")
         self.assertEqual((result["messages"], result["wrong_messages"]), (3, 1))
 
+    def test_server_finds_one_wrong_bit_in_a_write(self) -> None:
+        finish = say(dict(type="finish", messages=2))
+        result = answers(self.server(), say(REQUEST | {"test": "write"}), "hear", "write=0", "take",
+                         "spoil-write=1", finish, "hear")[1]
+        self.assertEqual((result["messages"], result["wrong_messages"]), (2, 1))
+
+    def test_region_opens_no_more_than_the_test_needs_and_no_longer(self) -> None:
+        server, finish = self.server(), say(dict(type="finish", messages=0))
+        answers(server, say(REQUEST | {"test": "read"}), "hear", "fail-to-write")
+        answers(server, say(REQUEST | {"test": "write"}), "hear", finish, "hear", "fail-to-write")
+
+    def test_server_counts_atomics_in_its_own_memory(self) -> None:
+        finish = say(dict(type="finish", messages=5))
+        request = say(REQUEST | {"test": "atomic", "size": 8})
+        self.assertEqual(answers(self.server(), request, "hear", finish, "hear")[1]["messages"], 0)
+
     def test_digest_shows_a_repeat_but_not_reordering(self) -> None:
         server = self.server()
         in_order, reordered, repeated = (
@@ -75,13 +81,14 @@ class BadClientTest(LoopbackTest):
 
 
 class BadServerTest(LoopbackTest):
-    def ending_against(self, *steps: str) -> tuple[int, str]:
-        """How a latency test of a single message ends."""
+    def ending_against(self, *steps: str, test: str = "latency") -> tuple[int, str]:
+        """How a test of a single message ends."""
         with subprocess.Popen([SCRIPTED_PEER, "name", "hear", *steps], text=True,
                               stdout=subprocess.PIPE) as server:
             assert server.stdout
-            client = self.client(server.stdout.readline().strip(), "--test=latency", "--size=100",
-                                 "--seconds=1ns", "--verify")
+            client = self.client(server.stdout.readline().strip(), f"--test={test}",
+                                 f"--size={96 if test == 'atomic' else 100}", "--seconds=1ns",
+                                 "--verify")
             ending = client.finish()
         self.assertNotIn("summary", [record["type"] for record in client.records])
         return ending
@@ -96,6 +103,15 @@ class BadServerTest(LoopbackTest):
     def test_client_reports_what_the_server_found(self) -> None:
         self.assert_one_line(self.ending_after("send=0", wrong_messages=1), 1, "in 1 messages")
         self.assert_one_line(self.ending_after("send=0", number_digest=5), 1, "lost or repeated")
+
+    def test_client_finds_wrong_reads_and_fetches(self) -> None:
+        result = say(result_of(self.server(), "send=0"))
+        for test, cause in (("read", "1 reads"), ("atomic", "lost or repeated")):
+            self.assert_one_line(self.ending_against("lend", "hear", result, test=test), 1, cause)
+
+    def test_server_from_before_remote_memory(self) -> None:
+        refusal = say({"type": "refuse", "reason": "the request is malformed"})
+        self.assert_one_line(self.ending_against(refusal, test="read"), 1, "no --test read")
 
     def test_another_kind_of_server(self) -> None:
         self.assert_one_line(self.ending_against("say=hello"), 1, "as a perf server does")

@@ -11,11 +11,13 @@
 /* How long an endpoint that has taken our request may take to answer it. A server may be checking
  * a huge message, or finding out whether its last client is still there. */
 #define ANSWER_PATIENCE_NS (60 * SECOND)
+#define DISMISSAL_PATIENCE_NS (2 * SECOND)
 
-enum phase { ASKING, SENDING, DRAINING, AWAITING_RESULT, DONE };
+enum phase { ASKING, SENDING, DRAINING, AWAITING_RESULT, DISMISSED, DONE };
 
 struct client {
     sleet_endpoint *endpoint;
+    struct waiter waiter;
     sleet_peer server;
     char address[SLEET_ADDRESS_TEXT_BYTES];
     const struct perf_plan *plan;
@@ -45,9 +47,9 @@ static int listen_to_server(struct client *client)
                         perf_control_receive(client->endpoint, client->server, client->control));
 }
 
-static int start_test(struct client *client)
+static int start_test(struct client *client, uint64_t region_key)
 {
-    client->load = load_new(client->endpoint, client->server, client->plan);
+    client->load = load_new(client->endpoint, client->server, client->plan, region_key);
     if (!client->load)
         return fail("not enough memory for the messages; try a smaller --size");
     report_start(&client->report, client->load, client->address, client->json);
@@ -63,27 +65,38 @@ static int conclude(struct client *client, const struct perf_result *result)
 {
     const struct load *load = client->load;
     client->phase = DONE;
-    if (result->messages != load->messages_sent || result->number_digest != load->number_digest)
-        return fail("messages were lost or repeated: %" PRIu64 " sent, and the %" PRIu64
+    if (!load_agrees(load, result))
+        return fail("%s were lost or repeated: %" PRIu64 " sent, and the %" PRIu64
                     " that %s received are not the same ones",
-                    load->messages_sent, result->messages, client->address);
+                    perf_plan_unit(client->plan), load->messages_sent, result->messages,
+                    client->address);
     if (result->wrong_messages > 0 || load->wrong_echoes > 0)
-        return fail("wrong bytes arrived: in %" PRIu64 " messages at %s, and in %" PRIu64
-                    " echoes here",
-                    result->wrong_messages, client->address, load->wrong_echoes);
+        return fail("wrong bytes arrived: in %" PRIu64 " %s at %s, and in %" PRIu64 " %s here",
+                    result->wrong_messages, perf_plan_unit(client->plan), client->address,
+                    load->wrong_echoes, client->plan->test == PERF_READ ? "reads" : "echoes");
     report_summary(&client->report, result, client->interrupted);
     return client->interrupted ? fail("interrupted") : EXIT_OK;
+}
+
+static int report_refusal(const struct client *client, const char *reason)
+{
+    if (perf_plan_is_remote(client->plan) && strcmp(reason, PERF_MALFORMED) == 0)
+        return fail("the server at %s is of a release with no --test %s; upgrade it",
+                    client->address, perf_test_name(client->plan->test));
+    return fail("the server at %s %s the test: %s", client->address,
+                client->phase == ASKING ? "refused" : "ended", reason);
 }
 
 static int take_answer(struct client *client, json_t *answer)
 {
     const char *reason = json_string_value(json_object_get(answer, "reason"));
     struct perf_result result;
+    uint64_t region_key;
     if (perf_control_is(answer, "refuse") && reason)
-        return fail("the server at %s %s the test: %s", client->address,
-                    client->phase == ASKING ? "refused" : "ended", reason);
-    if (client->phase == ASKING && perf_control_is(answer, "accept"))
-        return start_test(client);
+        return report_refusal(client, reason);
+    if (client->phase == ASKING && perf_control_is(answer, "accept") &&
+        perf_accept_decode(answer, client->plan, &region_key))
+        return start_test(client, region_key);
     if (client->phase == AWAITING_RESULT && perf_control_is(answer, "result") &&
         perf_result_decode(answer, &result))
         return conclude(client, &result);
@@ -93,6 +106,13 @@ static int take_answer(struct client *client, json_t *answer)
 static int take_completion(struct client *client, const struct sleet_completion *completion,
                            uint64_t now_ns)
 {
+    /* A server that ends a test takes its region back, and its word on why may come second. */
+    if (completion->status == SLEET_ERROR_NO_REGION) {
+        if (client->phase != DISMISSED)
+            client->answer_due_ns = now_ns + DISMISSAL_PATIENCE_NS;
+        client->phase = DISMISSED;
+        return EXIT_OK;
+    }
     if (completion->status < 0) {
         struct sleet_error error;
         sleet_explain(client->endpoint, completion, &error);
@@ -148,7 +168,7 @@ static int keep_testing(struct client *client, uint64_t now_ns)
 
 static uint64_t next_deadline_ns(const struct client *client)
 {
-    if (client->phase == ASKING)
+    if (client->phase == ASKING || client->phase == DISMISSED)
         return UINT64_MAX;
     if (client->phase == SENDING && client->end_ns < client->next_row_ns)
         return client->end_ns;
@@ -158,14 +178,17 @@ static uint64_t next_deadline_ns(const struct client *client)
 static int step(struct client *client)
 {
     struct sleet_completion batch[PERF_BATCH];
-    bool imminent = client->phase == SENDING && client->plan->test != PERF_BANDWIDTH;
-    int count = completions_await(client->endpoint, batch, imminent, next_deadline_ns(client));
+    bool imminent = client->phase == SENDING && perf_plan_polls(client->plan);
+    int count = completions_await(&client->waiter, batch, imminent, next_deadline_ns(client));
     uint64_t now_ns = monotonic_ns();
     int code = check_posted(client, count);
     for (int i = 0; i < count && code == EXIT_OK && client->phase != DONE; i++)
         code = take_completion(client, &batch[i], now_ns);
     if (code != EXIT_OK || client->phase == DONE)
         return code;
+    if (client->phase == DISMISSED)
+        return now_ns < client->answer_due_ns ? EXIT_OK
+                                              : report_refusal(client, "its region is gone");
     return client->phase == ASKING ? keep_asking(client, now_ns) : keep_testing(client, now_ns);
 }
 
@@ -193,6 +216,7 @@ int perf_client_run(const sleet_options *options, const struct sleet_name *serve
     int status = sleet_open(options, &client.endpoint, &error);
     if (status < 0)
         return fail_setup(status, &error);
+    client.waiter.endpoint = client.endpoint;
     interrupt_catch();
     int code = run_test(&client, server);
     /* The verdict is in, and nothing that closing fails to deliver can change it. */

@@ -13,10 +13,11 @@
 
 #define LONGEST_TEST_NS (SECOND * 3600 * 24 * 365)
 #define DEFAULT_MAX_MESSAGE_BYTES (UINT64_C(8) << 30)
+#define MOST_CLIENTS 256
 
 static const char synopsis[] =
-    "Usage: sleet perf --server [--listen ADDRESS:PORT]\n"
-    "       sleet perf HOST[:PORT] [--test bandwidth|latency|rate] [--size SIZE] [--seconds TIME]\n"
+    "Usage: sleet perf --server [--listen ADDRESS:PORT] [--key-file FILE] [--tenants FILE]\n"
+    "       sleet perf HOST[:PORT] [--test NAME] [--size SIZE] [--seconds TIME] [--key-file FILE]\n"
     "\n"
     "Measures Sleet between two hosts. The server serves one client after another, and the client\n"
     "decides the test. The port is " PERF_DEFAULT_PORT " unless one is given.";
@@ -31,8 +32,8 @@ static const struct option_default option_defaults[] = {
 /* Each is NULL unless its flag was given. */
 struct arguments {
     const char *server, *json;
-    const char *test, *size, *seconds, *verify;
-    const char *max_size, *max_seconds;
+    const char *test, *size, *depth, *seconds, *verify;
+    const char *max_size, *max_seconds, *max_clients, *tenants;
 };
 
 static uint64_t host_memory_bytes(void)
@@ -62,19 +63,26 @@ static int run_server(const struct command_line *line, const struct arguments *a
     if (line->operand_count > 0)
         return fail_usage("--server takes its address from --listen, not from '%s'",
                           line->operands[0]);
-    if (arguments->test || arguments->size || arguments->seconds || arguments->verify)
-        return fail_usage("the client decides the test: give it --test, --size, --seconds and "
-                          "--verify, not the server");
-    struct perf_limits limits = {
-        .message_bytes = min_u64(DEFAULT_MAX_MESSAGE_BYTES, host_memory_bytes() / 2),
-        .duration_ns = 3600 * SECOND,
+    if (arguments->test || arguments->size || arguments->depth || arguments->seconds ||
+        arguments->verify)
+        return fail_usage("the client decides the test: give it --test, --size, --depth, --seconds "
+                          "and --verify, not the server");
+    struct perf_service service = {
+        .max_message_bytes = min_u64(DEFAULT_MAX_MESSAGE_BYTES, host_memory_bytes() / 2),
+        .max_duration_ns = 3600 * SECOND,
+        .max_clients = 1,
+        .tenants_file = arguments->tenants,
+        .json = arguments->json,
     };
-    int code = read_size("max-size", arguments->max_size, &limits.message_bytes);
+    int code = read_size("max-size", arguments->max_size, &service.max_message_bytes);
     if (code == EXIT_OK)
-        code = read_duration("max-seconds", arguments->max_seconds, &limits.duration_ns);
+        code = read_duration("max-seconds", arguments->max_seconds, &service.max_duration_ns);
+    if (code == EXIT_OK)
+        code = flag_read_count("max-clients", arguments->max_clients, MOST_CLIENTS,
+                               &service.max_clients);
     if (code == EXIT_OK)
         code = flags_default_option(line, "listen", ":" PERF_DEFAULT_PORT);
-    return code == EXIT_OK ? perf_server_run(line->options, &limits, arguments->json) : code;
+    return code == EXIT_OK ? perf_server_run(line->options, &service) : code;
 }
 
 static int read_plan(const struct arguments *arguments, struct perf_plan *plan)
@@ -82,11 +90,16 @@ static int read_plan(const struct arguments *arguments, struct perf_plan *plan)
     *plan = (struct perf_plan){
         .test = PERF_BANDWIDTH, .duration_ns = 5 * SECOND, .verify = arguments->verify};
     if (arguments->test && !perf_test_parse(arguments->test, &plan->test))
-        return fail_usage("--test: '%s' is not bandwidth, latency or rate", arguments->test);
-    plan->message_bytes = plan->test == PERF_BANDWIDTH ? 1 << 20 : 8;
+        return fail_usage("--test: '%s' is not bandwidth, latency, rate, read, write or atomic",
+                          arguments->test);
+    plan->message_bytes = perf_test_default_bytes(plan->test);
     int code = read_size("size", arguments->size, &plan->message_bytes);
-    return code == EXIT_OK ? read_duration("seconds", arguments->seconds, &plan->duration_ns)
-                           : code;
+    if (code == EXIT_OK)
+        code = flag_read_count("depth", arguments->depth, PERF_MAX_DEPTH, &plan->depth);
+    if (code == EXIT_OK)
+        code = read_duration("seconds", arguments->seconds, &plan->duration_ns);
+    const char *fault = code == EXIT_OK ? perf_plan_fault(plan) : NULL;
+    return fault ? fail_usage("%s", fault) : code;
 }
 
 static int resolve_server(const char *address, struct sleet_name *name)
@@ -109,8 +122,10 @@ static int run_client(const struct command_line *line, const struct arguments *a
                           "--help'");
     if (line->operand_count > 1)
         return fail_usage("give one server, as HOST:PORT; '%s' is one too many", line->operands[1]);
-    if (arguments->max_size || arguments->max_seconds)
-        return fail_usage("--max-size and --max-seconds are for --server");
+    if (arguments->max_size || arguments->max_seconds || arguments->max_clients ||
+        arguments->tenants)
+        return fail_usage(
+            "--max-size, --max-seconds, --max-clients and --tenants are for --server");
     struct perf_plan plan;
     struct sleet_name server;
     int code = read_plan(arguments, &plan);
@@ -119,13 +134,28 @@ static int run_client(const struct command_line *line, const struct arguments *a
     return code == EXIT_OK ? perf_client_run(line->options, &server, &plan, arguments->json) : code;
 }
 
+static int run(const struct command_line *line, void *arguments)
+{
+    const struct arguments *given = arguments;
+    return given->server ? run_server(line, given) : run_client(line, given);
+}
+
 int perf_command(int argc, char **argv)
 {
     struct arguments given = {0};
     const struct flag flags[] = {
-        {"test", "NAME", "bandwidth (the default), latency or rate", &given.test},
-        {"size", "SIZE", "Bytes in a message (default 1MiB for bandwidth, otherwise 8)",
+        {"test", "NAME",
+         "Of messages: bandwidth (the default), latency or rate. Of remote memory: read, write or "
+         "atomic",
+         &given.test},
+        {"size", "SIZE",
+         "Bytes in a message or an operation (default 1MiB for bandwidth, read and write, "
+         "otherwise 8)",
          &given.size},
+        {"depth", "COUNT",
+         "How many to keep under way (default 1 for atomics and for reads and writes of up to "
+         "4KiB, otherwise 8MiB of them)",
+         &given.depth},
         {"seconds", "TIME", "How long to send (default 5)", &given.seconds},
         {"verify", NULL, "Check every byte that arrives", &given.verify},
         {"json", NULL, "Print one JSON object a line; a client's last is its summary", &given.json},
@@ -136,17 +166,12 @@ int perf_command(int argc, char **argv)
          &given.max_size},
         {"max-seconds", "TIME", "The longest test that the server takes (default 3600)",
          &given.max_seconds},
+        {"max-clients", "COUNT", "Tests that the server runs at once for each tenant (default 1)",
+         &given.max_clients},
+        {"tenants", "FILE", "The server's tenants, with their keys and shares; SIGHUP rereads it",
+         &given.tenants},
         {0},
     };
-    struct command_line line = {.synopsis = synopsis,
-                                .flags = flags,
-                                .options = sleet_options_new(),
-                                .defaults = option_defaults};
-    if (!line.options)
-        return fail("out of memory");
-    int code = flags_parse(&line, argc, argv);
-    if (code == EXIT_OK && !line.helped)
-        code = given.server ? run_server(&line, &given) : run_client(&line, &given);
-    sleet_options_free(line.options);
-    return code;
+    struct command_line line = {.synopsis = synopsis, .flags = flags, .defaults = option_defaults};
+    return flags_run(&line, argc, argv, run, &given);
 }

@@ -12,3 +12,9 @@ bool pattern_matches(const unsigned char *message, size_t length, uint64_t numbe
 /* Summed over the messages of a test in any order, this shows one that came twice in place of
  * another, with no record of each. */
 uint64_t pattern_digest(uint64_t number);
+
+/* Where each counter of an atomic test starts, so that no two ever hold the same value. */
+static inline uint64_t pattern_first_count(size_t counter)
+{
+    return (uint64_t)counter << 48;
+}

@@ -4,17 +4,15 @@
 #include <string.h>
 
 enum {
-    /* Fills 100 Gbit/s at a round trip of 600 us, yet drains within a second at 100 Mbit/s. */
-    WINDOW_BYTES = 8 << 20,
-    MAX_DEPTH = 1024,
+    /* Up to this, a read or a write is timed alone unless a depth is asked for. */
+    SMALL_OPERATION_BYTES = 4096,
     /* The gap between two messages longer than this is too short to be worth a second buffer. */
     SINGLE_BUFFER_BYTES = 256 << 20,
 };
 
 static const char *const test_names[] = {
-    [PERF_BANDWIDTH] = "bandwidth",
-    [PERF_LATENCY] = "latency",
-    [PERF_RATE] = "rate",
+    [PERF_BANDWIDTH] = "bandwidth", [PERF_LATENCY] = "latency", [PERF_RATE] = "rate",
+    [PERF_READ] = "read",           [PERF_WRITE] = "write",     [PERF_ATOMIC] = "atomic",
 };
 
 const char *perf_test_name(enum perf_test test)
@@ -33,23 +31,70 @@ bool perf_test_parse(const char *name, enum perf_test *test)
     return false;
 }
 
+uint64_t perf_test_default_bytes(enum perf_test test)
+{
+    return test == PERF_BANDWIDTH || test == PERF_READ || test == PERF_WRITE ? MEBIBYTE : 8;
+}
+
+const char *perf_plan_fault(const struct perf_plan *plan)
+{
+    uint64_t bytes = plan->message_bytes;
+    if (plan->test == PERF_ATOMIC && (bytes == 0 || bytes % 8 || bytes > SLEET_MAX_ATOMIC_BYTES))
+        return "an atomic's --size must be a multiple of 8, from 8 to 16KiB";
+    if (plan->test == PERF_LATENCY && plan->depth)
+        return "a latency test sends one message at a time, and takes no --depth";
+    if (plan->depth > PERF_MAX_DEPTH ||
+        (plan->depth > 1 && bytes > 2 * SINGLE_BUFFER_BYTES / plan->depth))
+        return "--depth may be at most 1024, and times --size at most 512MiB";
+    return NULL;
+}
+
+bool perf_plan_shows_each(const struct perf_plan *plan)
+{
+    return !perf_plan_is_remote(plan) || (plan->test == PERF_WRITE && plan->verify);
+}
+
+static bool is_small_operation(const struct perf_plan *plan)
+{
+    return plan->test == PERF_ATOMIC ||
+           (perf_plan_is_remote(plan) && plan->message_bytes <= SMALL_OPERATION_BYTES);
+}
+
+bool perf_plan_polls(const struct perf_plan *plan)
+{
+    return plan->test == PERF_LATENCY || plan->test == PERF_RATE || is_small_operation(plan);
+}
+
+const char *perf_plan_unit(const struct perf_plan *plan)
+{
+    return perf_plan_is_remote(plan) ? "operations" : "messages";
+}
+
 size_t perf_plan_depth(const struct perf_plan *plan)
 {
-    if (plan->message_bytes > SINGLE_BUFFER_BYTES)
+    if (plan->depth)
+        return plan->depth;
+    if (plan->message_bytes > SINGLE_BUFFER_BYTES || is_small_operation(plan))
         return 1;
     /* In a latency test, the second buffer takes the next message while an echo holds the first. */
-    if (plan->test == PERF_LATENCY || plan->message_bytes > WINDOW_BYTES / 2)
+    if (plan->test == PERF_LATENCY || plan->message_bytes > PERF_WINDOW_BYTES / 2)
         return 2;
-    if (plan->message_bytes < WINDOW_BYTES / MAX_DEPTH)
-        return MAX_DEPTH;
-    return WINDOW_BYTES / plan->message_bytes;
+    if (plan->message_bytes < PERF_WINDOW_BYTES / PERF_MAX_DEPTH)
+        return PERF_MAX_DEPTH;
+    return PERF_WINDOW_BYTES / plan->message_bytes;
+}
+
+uint64_t perf_plan_memory_bytes(const struct perf_plan *plan)
+{
+    return (plan->test == PERF_ATOMIC ? 1 : perf_plan_depth(plan)) * plan->message_bytes;
 }
 
 json_t *perf_plan_encode(const struct perf_plan *plan)
 {
-    return json_pack("{ss si ss sI sI sb}", "type", "request", "version", PERF_PROTOCOL_VERSION,
+    return json_pack("{ss si ss sI sI sI sb}", "type", "request", "version", PERF_PROTOCOL_VERSION,
                      "test", perf_test_name(plan->test), "size", (json_int_t)plan->message_bytes,
-                     "nanoseconds", (json_int_t)plan->duration_ns, "verify", plan->verify);
+                     "depth", (json_int_t)plan->depth, "nanoseconds", (json_int_t)plan->duration_ns,
+                     "verify", plan->verify);
 }
 
 bool perf_plan_decode(json_t *request, struct perf_plan *plan, struct sleet_error *error)
@@ -61,18 +106,35 @@ bool perf_plan_decode(json_t *request, struct perf_plan *plan, struct sleet_erro
         return false;
     }
     const char *test;
-    json_int_t size, nanoseconds;
+    json_int_t size, depth = 0, nanoseconds;
     int verify;
-    if (json_unpack(request, "{ss sI sI sb}", "test", &test, "size", &size, "nanoseconds",
-                    &nanoseconds, "verify", &verify) != 0 ||
+    if (json_unpack(request, "{ss sI s?I sI sb}", "test", &test, "size", &size, "depth", &depth,
+                    "nanoseconds", &nanoseconds, "verify", &verify) != 0 ||
         !perf_test_parse(test, &plan->test) || size < 0 || nanoseconds <= 0) {
-        snprintf(error->reason, sizeof error->reason, "the request is malformed");
+        snprintf(error->reason, sizeof error->reason, PERF_MALFORMED);
         return false;
     }
     plan->message_bytes = (uint64_t)size;
     plan->duration_ns = (uint64_t)nanoseconds;
+    plan->depth = (uint64_t)depth;
     plan->verify = verify;
-    return true;
+    const char *fault = perf_plan_fault(plan);
+    if (fault)
+        snprintf(error->reason, sizeof error->reason, "%s", fault);
+    return !fault;
+}
+
+json_t *perf_accept_encode(const struct perf_plan *plan, uint64_t region_key)
+{
+    return json_pack("{ss so*}", "type", "accept", "key",
+                     perf_plan_is_remote(plan) ? json_integer((json_int_t)region_key) : NULL);
+}
+
+bool perf_accept_decode(json_t *message, const struct perf_plan *plan, uint64_t *region_key)
+{
+    const json_t *key = json_object_get(message, "key");
+    *region_key = (uint64_t)json_integer_value(key);
+    return json_is_integer(key) || !perf_plan_is_remote(plan);
 }
 
 json_t *perf_result_encode(const struct perf_result *result)

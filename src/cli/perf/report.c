@@ -122,10 +122,11 @@ void report_start(struct report *report, const struct load *load, const char *se
 {
     const struct perf_plan *plan = &load->plan;
     if (!json) {
-        printf("Testing %s to %s with messages of %s for %s%s\n\n", perf_test_name(plan->test),
-               server_address, units_size(plan->message_bytes).text,
+        printf("Testing %s to %s with %s of %s for %s%s\n\n", perf_test_name(plan->test),
+               server_address, perf_plan_unit(plan), units_size(plan->message_bytes).text,
                units_duration(plan->duration_ns).text, plan->verify ? ", checking every byte" : "");
-        printf(ROW_FORMAT, "second", "goodput", "wire rate", "messages/s", "p50", "p99", "resent",
+        printf(ROW_FORMAT, "second", "goodput", "wire rate",
+               perf_plan_is_remote(plan) ? "completed/s" : "messages/s", "p50", "p99", "resent",
                "lost", "socket drops", "paths");
     }
     struct report_mark start = mark_now(load);
@@ -177,6 +178,9 @@ static void print_json_summary(const struct report *report, const struct span *s
                            "verified", plan->verify, "interrupted", interrupted,
                            "server_packets_resent", (json_int_t)result->packets_resent, "counters",
                            every_counter(report->load->endpoint)));
+    put_count(summary, "depth", report->load->slot_count);
+    json_object_set_new(summary, "encrypted", json_boolean(span->server.encrypted));
+    json_object_set_new(summary, "shared_memory", json_boolean(span->server.shares_memory));
     json_line_print(summary);
 }
 
@@ -200,6 +204,18 @@ static void print_losses(const struct span *span, const struct perf_result *resu
                : "");
 }
 
+static void print_times(const struct load *load, const struct span *span)
+{
+    bool echoed = load->plan.test == PERF_LATENCY, remote = perf_plan_is_remote(&load->plan);
+    printf("  %-12s  p50 %s, p90 %s, p99 %s, p99.9 %s, max %s",
+           echoed || remote ? "latency" : "send time", percentile_text(span, 50).text,
+           percentile_text(span, 90).text, percentile_text(span, 99).text,
+           percentile_text(span, 99.9).text, percentile_text(span, 100).text);
+    if (remote)
+        printf(" (whole round trips, %zu at a time)", load->slot_count);
+    puts(echoed ? " (half round trips)" : "");
+}
+
 static void print_text_summary(const struct report *report, const struct span *span,
                                const struct perf_result *result, bool interrupted)
 {
@@ -210,17 +226,19 @@ static void print_text_summary(const struct report *report, const struct span *s
            units_size(load->total.message_bytes).text, echoed ? ", echoes included" : "");
     printf("  wire rate     %s (with headers, resends and acknowledgements)\n",
            units_rate(span->wire_bit_s).text);
-    printf("  messages      %" PRIu64 ", %.0f a second%s\n", span->times_ns->count,
-           span->messages_per_s, load->plan.verify ? ", every byte verified" : "");
-    printf("  %-12s  p50 %s, p90 %s, p99 %s, p99.9 %s, max %s%s\n",
-           echoed ? "latency" : "send time", percentile_text(span, 50).text,
-           percentile_text(span, 90).text, percentile_text(span, 99).text,
-           percentile_text(span, 99.9).text, percentile_text(span, 100).text,
-           echoed ? " (half round trips)" : "");
+    printf("  %-12s  %" PRIu64 ", %.0f a second%s\n", perf_plan_unit(&load->plan),
+           span->times_ns->count, span->messages_per_s,
+           load->plan.verify ? ", every byte verified" : "");
+    print_times(load, span);
+    if (span->server.shares_memory) {
+        puts("  path          shared memory; --shared-memory off measures UDP");
+        return;
+    }
     printf("  paths         %" PRIu32 " in use, %" PRIu32 " working; round trip %s; packets of up "
-           "to %" PRIu32 " bytes\n",
+           "to %" PRIu32 " bytes%s\n",
            span->server.paths_in_use, span->server.paths_working,
-           units_duration(span->server.round_trip_ns).text, span->server.packet_bytes);
+           units_duration(span->server.round_trip_ns).text, span->server.packet_bytes,
+           span->server.encrypted ? ", encrypted" : "");
     print_losses(span, result);
 }
 

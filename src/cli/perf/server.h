@@ -1,13 +1,15 @@
-/* Serves one client after another until it is interrupted. */
+/* Serves clients until it is interrupted. */
 #pragma once
 
 #include "cli/perf/protocol.h"
 
-/* The most that a client may ask for. */
-struct perf_limits {
-    uint64_t message_bytes;
-    uint64_t duration_ns;
+struct perf_service {
+    uint64_t max_message_bytes;
+    uint64_t max_duration_ns;
+    uint64_t max_clients;     /* of one tenant, at once */
+    const char *tenants_file; /* or NULL */
+    bool json;
 };
 
 /* Returns an enum exit_code. */
-int perf_server_run(const sleet_options *options, const struct perf_limits *limits, bool json);
+int perf_server_run(const sleet_options *options, const struct perf_service *service);

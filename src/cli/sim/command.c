@@ -25,8 +25,9 @@ static const struct option_default option_defaults[] = {
     {0},
 };
 
-static int run(const struct command_line *line, struct sim_arguments *given)
+static int run(const struct command_line *line, void *arguments)
 {
+    struct sim_arguments *given = arguments;
     if (line->operand_count > 1)
         return fail_usage("give one workload; '%s' is one too many", line->operands[1]);
     given->workload = line->operand_count ? line->operands[0] : NULL;
@@ -88,15 +89,6 @@ int sim_command(int argc, char **argv)
         {0},
     };
     /* clang-format on */
-    struct command_line line = {.synopsis = synopsis,
-                                .flags = flags,
-                                .options = sleet_options_new(),
-                                .defaults = option_defaults};
-    if (!line.options)
-        return fail("out of memory");
-    int code = flags_parse(&line, argc, argv);
-    if (code == EXIT_OK && !line.helped)
-        code = run(&line, &given);
-    sleet_options_free(line.options);
-    return code;
+    struct command_line line = {.synopsis = synopsis, .flags = flags, .defaults = option_defaults};
+    return flags_run(&line, argc, argv, run, &given);
 }

@@ -1,0 +1,156 @@
+#include "cli/tenants.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/error.h"
+#include "cli/failure.h"
+#include "endpoint/endpoint.h"
+
+static int compare_numbers(const void *left, const void *right)
+{
+    const struct listed_tenant *a = left, *b = right;
+    return (a->number > b->number) - (a->number < b->number);
+}
+
+static const struct listed_tenant *find(const struct tenant_list *list, sleet_tenant number)
+{
+    if (list->count == 0)
+        return NULL;
+    return bsearch(&(struct listed_tenant){.number = number}, list->tenants, list->count,
+                   sizeof *list->tenants, compare_numbers);
+}
+
+/* A relative path starts from the folder of the file of tenants. */
+static char *locate(const struct tenants *tenants, const char *key_file)
+{
+    const char *slash = strrchr(tenants->path, '/');
+    int folder_length = slash && *key_file != '/' ? (int)(slash + 1 - tenants->path) : 0;
+    char *path;
+    return asprintf(&path, "%.*s%s", folder_length, tenants->path, key_file) < 0 ? NULL : path;
+}
+
+static bool add(const struct tenants *tenants, struct listed_tenant *tenant,
+                struct sleet_error *error)
+{
+    struct sleet_error cause;
+    char *path = locate(tenants, tenant->key_file);
+    int status;
+    /* The library would quote the path, and what names no file may be the key itself. */
+    if (!path || access(path, F_OK) != 0)
+        status = error_set(&cause, SLEET_ERROR_KEY_FILE, "cannot find this key-file: %s",
+                           strerror(errno));
+    else
+        status = sleet_tenant_add(tenants->endpoint, path, &tenant->share, &tenant->number, &cause);
+    free(path);
+    tenant->is_new = status == SLEET_OK;
+    if (status == SLEET_ERROR_EXISTS && tenant->number == 0)
+        status = error_set(&cause, SLEET_ERROR_INVALID, "this is the key of --key-file too");
+    if (status == SLEET_OK || status == SLEET_ERROR_EXISTS)
+        return true;
+    error_set(error, status, "line %d: %s", tenant->key_line, cause.reason);
+    return false;
+}
+
+/* Also puts the list in order of number. */
+static bool add_all(const struct tenants *tenants, struct tenant_list *list,
+                    struct sleet_error *error)
+{
+    for (size_t i = 0; i < list->count; i++)
+        if (!add(tenants, &list->tenants[i], error))
+            return false;
+    if (list->count > 1)
+        qsort(list->tenants, list->count, sizeof *list->tenants, compare_numbers);
+    for (size_t i = 1; i < list->count; i++) {
+        const struct listed_tenant *a = &list->tenants[i - 1], *b = &list->tenants[i];
+        if (a->number == b->number) {
+            error_set(error, SLEET_ERROR_EXISTS,
+                      "line %d: line %d names the same key; each tenant needs its own",
+                      (int)max_u64(a->key_line, b->key_line),
+                      (int)min_u64(a->key_line, b->key_line));
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool set_shares(const struct tenants *tenants, const struct tenant_list *list,
+                       struct sleet_error *error)
+{
+    for (size_t i = 0; i < list->count; i++) {
+        const struct listed_tenant *tenant = &list->tenants[i];
+        struct sleet_error cause;
+        int status =
+            sleet_tenant_set_share(tenants->endpoint, tenant->number, &tenant->share, &cause);
+        if (status < 0) {
+            error_set(error, status, "line %d: %s", tenant->line, cause.reason);
+            return false;
+        }
+    }
+    return true;
+}
+
+static void undo(const struct tenants *tenants, const struct tenant_list *attempt)
+{
+    for (size_t i = 0; i < attempt->count; i++)
+        if (attempt->tenants[i].is_new)
+            sleet_tenant_revoke(tenants->endpoint, attempt->tenants[i].number);
+    set_shares(tenants, &tenants->list, NULL);
+}
+
+/* Revoking cannot be undone, so it comes last. */
+static void commit(struct tenants *tenants, const struct tenant_list *list)
+{
+    tenants->revoked = 0;
+    for (size_t i = 0; i < tenants->list.count; i++) {
+        sleet_tenant number = tenants->list.tenants[i].number;
+        if (!find(list, number)) {
+            sleet_tenant_revoke(tenants->endpoint, number);
+            tenants->revoked++;
+        }
+    }
+    tenants->added = list->count + tenants->revoked - tenants->list.count;
+    tenant_list_free(&tenants->list);
+    tenants->list = *list;
+}
+
+bool tenants_reload(struct tenants *tenants, struct sleet_error *error)
+{
+    struct tenant_list list;
+    if (tenant_list_read(tenants->path, &list, error) && add_all(tenants, &list, error) &&
+        set_shares(tenants, &list, error)) {
+        commit(tenants, &list);
+        return true;
+    }
+    undo(tenants, &list);
+    tenant_list_free(&list);
+    return false;
+}
+
+int tenants_open(struct tenants *tenants, sleet_endpoint *endpoint, const sleet_options *options,
+                 const char *path)
+{
+    *tenants = (struct tenants){.endpoint = endpoint, .path = path};
+    struct config config;
+    struct sleet_error error;
+    int status = options_resolve(options, &config, &error);
+    if (status < 0)
+        return fail_setup(status, &error);
+    if (!config.key_file[0] && (status = sleet_tenant_revoke(endpoint, 0)) < 0)
+        return fail("cannot shut out callers with no key: %s", sleet_status_text(status));
+    return tenants_reload(tenants, &error) ? EXIT_OK : fail("%s: %s", path, error.reason);
+}
+
+const char *tenants_name(const struct tenants *tenants, sleet_tenant number)
+{
+    const struct listed_tenant *tenant = find(&tenants->list, number);
+    return tenant ? tenant->name : NULL;
+}
+
+void tenants_close(struct tenants *tenants)
+{
+    tenant_list_free(&tenants->list);
+}

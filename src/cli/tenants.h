@@ -1,0 +1,25 @@
+/* Keeps a server's endpoint in step with its file of tenants. */
+#pragma once
+
+#include "cli/tenant_list.h"
+
+struct tenants {
+    sleet_endpoint *endpoint;
+    const char *path;
+    struct tenant_list list; /* by number */
+    size_t added, revoked;   /* by the last reading */
+};
+
+/* Reads the file for the first time. Unless `options`, with which the endpoint was opened, give it
+ * a key of its own, only the file's tenants get in from now on. Returns an enum exit_code. */
+int tenants_open(struct tenants *tenants, sleet_endpoint *endpoint, const sleet_options *options,
+                 const char *path);
+
+/* Adds, changes and revokes tenants to match the file. A tenant is its key: one whose key stays
+ * keeps its connections. A failure changes nothing, and its reason names the line. */
+bool tenants_reload(struct tenants *tenants, struct sleet_error *error);
+
+/* NULL for the endpoint's own tenant, and for one that was revoked. */
+const char *tenants_name(const struct tenants *tenants, sleet_tenant number);
+
+void tenants_close(struct tenants *tenants);
