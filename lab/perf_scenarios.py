@@ -1,5 +1,6 @@
-"""Scenarios that measure `sleet perf` itself: its manners beside TCP, its waste and its rest."""
+"""Scenarios that measure `sleet perf` itself: its manners, its waste and its rest."""
 
+import os
 import statistics
 import subprocess
 import time
@@ -8,12 +9,14 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from typing import TypeVar
 
 from fabric_tools import Fabric
-from perf_tools import Perf, Server, cpu_seconds
-from verdict import judge, miss
+from perf_tools import Keys, Perf, Server, cpu_seconds
+from verdict import judge
 
 Figures = dict[str, float]
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -22,15 +25,23 @@ class Run:
 
     fabric: Fabric
     sleet: Path
+    keys: Keys
     cleanup: ExitStack
+    pinned: bool = False  # each host keeps to a core
 
-    def server(self) -> Server:
-        server = Server(self.fabric.on(1, str(self.sleet)))
+    def on(self, host: int, *program: str) -> list[str]:
+        cores = sorted(os.sched_getaffinity(0))
+        pin = ["taskset", "--cpu-list", str(cores[host % len(cores)])] if self.pinned else []
+        return self.fabric.on(host, *pin, *program)
+
+    def server(self, *flags: str) -> Server:
+        server = Server(self.on(1, str(self.sleet)), *flags)
         self.cleanup.callback(server.close)
         return server
 
-    def client(self, server: Server, seconds: float) -> Perf:
-        client = Perf(self.fabric.on(0, str(self.sleet)), server.address, f"--seconds={seconds}")
+    def client(self, server: Server, seconds: float, *flags: str, host: int = 0) -> Perf:
+        client = Perf(self.on(host, str(self.sleet)), server.address,
+                      f"--seconds={seconds}", *flags)
         self.cleanup.callback(client.close)
         return client
 
@@ -100,6 +111,37 @@ def idle(run: Run) -> Figures:
     return {"core_percent": 100 * used_s / (time.monotonic() - start_s)}
 
 
+def tenant_goodputs(run: Run, test: str, tenants: dict[str, tuple[str, int]]) -> Figures:
+    """Each tenant has its settings and its number of connections, and a host of its own. The
+    server's link is the only bottleneck. The figures cover seconds 3 to 5 of each connection."""
+    run.fabric.run("up clos hosts=3 edge=200mbit")
+    settings = {tenant: lines for tenant, (lines, _) in tenants.items()}
+    server = run.server(run.keys.tenants_flag(**settings), "--max-clients=8")
+    clients = [(tenant, run.client(server, 5.5, f"--test={test}", "--size=64k", "--depth=16",
+                                   run.keys.flag(tenant), host=2 * index))
+               for index, (tenant, (_, connections)) in enumerate(tenants.items())
+               for _ in range(connections)]
+    goodputs = dict.fromkeys(tenants, 0.0)
+    for tenant, client in clients:
+        client.summary()
+        goodputs[tenant] += statistics.mean(row["goodput_mbit_s"] for row in client.records[2:5])
+    return goodputs
+
+
+def weights(run: Run, test: str, light_connections: int, heavy_connections: int) -> Figures:
+    goodputs = tenant_goodputs(run, test, {"light": ("weight = 1", light_connections),
+                                           "heavy": ("weight = 3", heavy_connections)})
+    ratio = goodputs["heavy"] / goodputs["light"]
+    return {"error_percent": 100 * abs(ratio / 3 - 1), "ratio": ratio,
+            "light_mbit_per_s": goodputs["light"], "heavy_mbit_per_s": goodputs["heavy"]}
+
+
+def rate_limit(run: Run, test: str) -> Figures:
+    goodputs = tenant_goodputs(run, test, {"limited": ("rate-limit = 40mbit", 4), "free": ("", 1)})
+    return {"error_percent": 100 * abs(goodputs["limited"] / 40 - 1),
+            "limited_mbit_per_s": goodputs["limited"], "free_mbit_per_s": goodputs["free"]}
+
+
 @dataclass(frozen=True)
 class Scenario:
     measure: Callable[[Run], Figures]  # the first figure is the one that is judged
@@ -114,23 +156,26 @@ SCENARIOS = {
     "unequal-queues": Scenario(unequal_queues, "<=", 1),
     "idle": Scenario(idle, "<=", 1),
 }
+for direction, test in (("in", "write"), ("out", "read")):
+    for suffix, light, heavy in (("", 6, 1), ("-reversed", 1, 6)):
+        SCENARIOS[f"weights-{direction}{suffix}"] = Scenario(
+            partial(weights, test=test, light_connections=light, heavy_connections=heavy), "<=", 10)
+    SCENARIOS[f"rate-limit-{direction}"] = Scenario(partial(rate_limit, test=test), "<=", 10)
 
 
-@dataclass(frozen=True)
-class PerfComparison:
-    fabric: Fabric
-    sleet: Path
-    rounds: int
+def repeat(measure: Callable[[Run], T], new_run: Callable[[ExitStack], Run],
+           rounds: int) -> list[T]:
+    results = []
+    for _ in range(rounds):
+        with ExitStack() as cleanup:
+            results.append(measure(new_run(cleanup)))
+    return results
 
-    def run(self, name: str, scenario: Scenario) -> bool:
-        rounds = []
-        try:
-            for _ in range(self.rounds):
-                with ExitStack() as cleanup:
-                    rounds.append(scenario.measure(Run(self.fabric, self.sleet, cleanup)))
-        except (RuntimeError, subprocess.TimeoutExpired) as error:
-            return miss(name, str(error).strip())
-        medians = {key: statistics.median(figures[key] for figures in rounds) for key in rounds[0]}
-        return judge(name, next(iter(medians.values())), "%", scenario.relation,
-                     scenario.target_percent,
-                     ", ".join(f"{key} {value:.4g}" for key, value in medians.items()))
+
+def compare(new_run: Callable[[ExitStack], Run], rounds: int, name: str) -> bool:
+    scenario = SCENARIOS[name]
+    runs = repeat(scenario.measure, new_run, rounds)
+    medians = {key: statistics.median(figures[key] for figures in runs) for key in runs[0]}
+    return judge(name, next(iter(medians.values())), "%", scenario.relation,
+                 scenario.target_percent,
+                 ", ".join(f"{key} {value:.4g}" for key, value in medians.items()))
