@@ -2,7 +2,6 @@
 #include "endpoint/endpoint.h"
 
 #include "base/error.h"
-#include "endpoint/sized.h"
 #include "io/clock.h"
 
 #include <errno.h>
@@ -25,20 +24,22 @@ static void watch_forks(void)
     pthread_atfork(NULL, NULL, count_fork);
 }
 
-int endpoint_enter(sleet_endpoint *endpoint)
+int endpoint_lock(sleet_endpoint *endpoint)
 {
     if (!endpoint)
         return SLEET_ERROR_INVALID;
     if (endpoint->fork_count != fork_count)
         return SLEET_ERROR_FORKED;
     pthread_mutex_lock(&endpoint->lock);
-    engine_set_time(&endpoint->engine, monotonic_ns());
     return SLEET_OK;
 }
 
-int endpoint_enter_with(sleet_endpoint *endpoint, const void *request, size_t known_size)
+int endpoint_enter(sleet_endpoint *endpoint)
 {
-    return sized_is_readable(request, known_size) ? endpoint_enter(endpoint) : SLEET_ERROR_INVALID;
+    int status = endpoint_lock(endpoint);
+    if (status == SLEET_OK)
+        engine_set_time(&endpoint->engine, monotonic_ns());
+    return status;
 }
 
 void endpoint_leave(sleet_endpoint *endpoint)

@@ -48,6 +48,7 @@ struct packing {
     uint64_t sends_at_once; /* how many of a run do not wait */
     uint64_t changed_ns;
     bool holding;
+    bool posts_to_neighbour;
 };
 
 struct scheduler_times {
@@ -94,12 +95,11 @@ struct sleet_endpoint {
 
 /* ---- endpoint.c ---- */
 
-/* Takes the lock and tells the engine the time. Fails in a forked child. */
-MUST_CHECK int endpoint_enter(sleet_endpoint *endpoint);
+/* Takes the lock. Fails in a forked child. */
+MUST_CHECK int endpoint_lock(sleet_endpoint *endpoint);
 
-/* The same, if the sized struct `request` can be read as one of `known_size`. */
-MUST_CHECK int endpoint_enter_with(sleet_endpoint *endpoint, const void *request,
-                                   size_t known_size);
+/* The same, and tells the engine the time. */
+MUST_CHECK int endpoint_enter(sleet_endpoint *endpoint);
 
 /* Wakes whoever must know of what has changed, and drops the lock. */
 void endpoint_leave(sleet_endpoint *endpoint);
@@ -147,11 +147,13 @@ void readiness_update(sleet_endpoint *endpoint);
 /* Call it after each poll. Returns how long that poll should now nap; nearly always 0. */
 uint64_t crowding_nap_ns(sleet_endpoint *endpoint, bool had_completions);
 
-/* ---- messages.c ---- */
+/* ---- packing.c ---- */
+
+/* These two take the place of endpoint_enter() and endpoint_leave() in a call that posts an
+ * outgoing operation, which then goes at once or waits for company. The second returns `status`,
+ * and reads `run` only if that is SLEET_OK. */
+MUST_CHECK int packing_enter(sleet_endpoint *endpoint, sleet_peer peer);
+int packing_leave(sleet_endpoint *endpoint, int status, uint32_t flags, const struct send_run *run);
 
 /* The helper found sends that were waiting for a poll that did not come. */
 void packing_note_stranded(sleet_endpoint *endpoint);
-
-/* Ends a call that posted an outgoing operation, which goes now or waits for company. Returns
- * `status`; `run` is read only if that is SLEET_OK. */
-int packing_leave(sleet_endpoint *endpoint, int status, uint32_t flags, const struct send_run *run);

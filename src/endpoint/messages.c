@@ -1,61 +1,13 @@
-/* Posting sends and receives, and deciding which sends wait to share a packet. */
+/* Posting sends and receives. */
 #include "endpoint/endpoint.h"
 
 #include "endpoint/sized.h"
 
-/* With this much queued, more company gains nothing. */
-static const uint64_t MOST_HELD_BYTES = 48 * KIBIBYTE;
-
-/* A program that only sends still needs its acknowledgements read. */
-static const uint64_t LONGEST_UNATTENDED_NS = 50 * MICROSECOND;
-
-/* A program that sends a few messages and then computes would have them wait for the helper. Each
- * time that happens more of a run goes at once, and with time fewer again. */
-enum { MOST_SENDS_AT_ONCE = 64 };
-static const uint64_t PACKING_MEMORY_NS = 20 * MILLISECOND;
-
-void packing_note_stranded(sleet_endpoint *endpoint)
+FLATTENED int sleet_post_send(sleet_endpoint *endpoint, const struct sleet_send_request *request)
 {
-    endpoint->packing.sends_at_once =
-        min_u64(endpoint->packing.sends_at_once * 4, MOST_SENDS_AT_ONCE);
-    endpoint->packing.changed_ns = endpoint->engine.transport.now_ns;
-}
-
-static bool should_hold(sleet_endpoint *endpoint, uint32_t flags, const struct send_run *run)
-{
-    struct packing *packing = &endpoint->packing;
-    uint64_t now_ns = endpoint->engine.transport.now_ns;
-    if (packing->sends_at_once > 1 && now_ns - packing->changed_ns > PACKING_MEMORY_NS) {
-        packing->sends_at_once /= 2;
-        packing->changed_ns = now_ns;
-    }
-    return (flags & SLEET_MORE || run->sends > packing->sends_at_once) &&
-           run->unsent_bytes < MOST_HELD_BYTES;
-}
-
-static void attend_if_neglected(sleet_endpoint *endpoint)
-{
-    uint64_t attended_ns = atomic_load_explicit(&endpoint->attended_ns, memory_order_relaxed);
-    if (excess(endpoint->engine.transport.now_ns, attended_ns) > LONGEST_UNATTENDED_NS)
-        progress_attend(endpoint);
-}
-
-int packing_leave(sleet_endpoint *endpoint, int status, uint32_t flags, const struct send_run *run)
-{
-    if (status == SLEET_OK && should_hold(endpoint, flags, run)) {
-        endpoint->packing.holding = true;
-    } else {
-        progress_flush(endpoint);
-        endpoint->just_delivered = false;
-    }
-    attend_if_neglected(endpoint);
-    endpoint_leave(endpoint);
-    return status;
-}
-
-int sleet_post_send(sleet_endpoint *endpoint, const struct sleet_send_request *request)
-{
-    int status = endpoint_enter_with(endpoint, request, sizeof *request);
+    int status = sized_is_readable(request, sizeof *request)
+                     ? packing_enter(endpoint, request->peer)
+                     : SLEET_ERROR_INVALID;
     if (status != SLEET_OK)
         return status;
     struct send_run run;

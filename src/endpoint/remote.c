@@ -1,10 +1,13 @@
 /* The public calls for remote memory. */
 #include "endpoint/endpoint.h"
 
+#include "endpoint/sized.h"
+
 int sleet_region_register(sleet_endpoint *endpoint, const struct sleet_region *region,
                           uint64_t *key)
 {
-    int status = key ? endpoint_enter_with(endpoint, region, sizeof *region) : SLEET_ERROR_INVALID;
+    int status = key && sized_is_readable(region, sizeof *region) ? endpoint_enter(endpoint)
+                                                                  : SLEET_ERROR_INVALID;
     if (status != SLEET_OK)
         return status;
     status = engine_region_register(&endpoint->engine, region, key);
@@ -24,7 +27,9 @@ int sleet_region_deregister(sleet_endpoint *endpoint, uint64_t key)
 
 int sleet_post_write(sleet_endpoint *endpoint, const struct sleet_write_request *request)
 {
-    int status = endpoint_enter_with(endpoint, request, sizeof *request);
+    int status = sized_is_readable(request, sizeof *request)
+                     ? packing_enter(endpoint, request->peer)
+                     : SLEET_ERROR_INVALID;
     if (status != SLEET_OK)
         return status;
     struct send_run run;
@@ -34,7 +39,9 @@ int sleet_post_write(sleet_endpoint *endpoint, const struct sleet_write_request 
 
 int sleet_post_read(sleet_endpoint *endpoint, const struct sleet_read_request *request)
 {
-    int status = endpoint_enter_with(endpoint, request, sizeof *request);
+    int status = sized_is_readable(request, sizeof *request)
+                     ? packing_enter(endpoint, request->peer)
+                     : SLEET_ERROR_INVALID;
     if (status != SLEET_OK)
         return status;
     struct send_run run;
@@ -44,7 +51,9 @@ int sleet_post_read(sleet_endpoint *endpoint, const struct sleet_read_request *r
 
 int sleet_post_atomic(sleet_endpoint *endpoint, const struct sleet_atomic_request *request)
 {
-    int status = endpoint_enter_with(endpoint, request, sizeof *request);
+    int status = sized_is_readable(request, sizeof *request)
+                     ? packing_enter(endpoint, request->peer)
+                     : SLEET_ERROR_INVALID;
     if (status != SLEET_OK)
         return status;
     struct send_run run;

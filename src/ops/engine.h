@@ -74,6 +74,9 @@ int engine_peer_query(struct engine *engine, sleet_peer handle, struct sleet_pee
 /* Works for a while after the peer has gone, too. */
 bool engine_peer_address(const struct engine *engine, sleet_peer handle, struct address *address);
 
+/* Whether what is posted to this peer goes through shared memory, and so needs no clock. */
+bool engine_is_neighbour(const struct engine *engine, sleet_peer handle);
+
 /* For a caller that decides whether a send should wait for company. */
 struct send_run {
     uint64_t sends;        /* to this peer in quick succession, this one included */

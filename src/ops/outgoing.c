@@ -3,6 +3,8 @@
  * complete in any order. */
 #include "ops/state.h"
 
+#include "transport/shortcut.h"
+
 /* For each peer, so that a dead one cannot hold up the others. */
 static const uint64_t MOST_COPIED_BYTES = 16 * MEBIBYTE;
 
@@ -128,6 +130,12 @@ void outgoing_advance(struct peer *peer)
              start(send_at(peer->waiting.next)));
 }
 
+bool engine_is_neighbour(const struct engine *engine, sleet_peer handle)
+{
+    const struct peer *peer = peer_resolve(engine, handle);
+    return peer && contact_has_shortcut(&peer->contact);
+}
+
 static struct send_run extend_run(struct peer *peer)
 {
     const struct engine *engine = peer->engine;
@@ -142,7 +150,7 @@ static struct send_run extend_run(struct peer *peer)
 
 static int check_posting(const struct posting *posting)
 {
-    uint64_t length = posting->completion.message_length;
+    uint64_t length = posting->completion->message_length;
     for (size_t index = 0; index < posting->array_count; index++)
         if (length && !posting->arrays[index])
             return SLEET_ERROR_INVALID;
@@ -153,13 +161,13 @@ static int check_posting(const struct posting *posting)
 
 static bool is_copied(const struct posting *posting)
 {
-    return posting->flags & SLEET_COPY || posting->completion.operation == SLEET_ATOMIC;
+    return posting->flags & SLEET_COPY || posting->completion->operation == SLEET_ATOMIC;
 }
 
 static void fill(struct send *send, struct peer *peer, const struct posting *posting)
 {
     struct sleet_completion *completion = &send->operation.completion;
-    *completion = posting->completion;
+    *completion = *posting->completion;
     completion->flags = posting->flags & (SLEET_DATA | SLEET_QUIET);
     completion->data = posting->flags & SLEET_DATA ? completion->data : 0;
     send->peer = peer;
@@ -179,7 +187,7 @@ int outgoing_post(struct engine *engine, const struct posting *posting, struct s
     int status = check_posting(posting);
     if (status != SLEET_OK)
         return status;
-    struct peer *peer = peer_resolve(engine, posting->completion.peer);
+    struct peer *peer = peer_resolve(engine, posting->completion->peer);
     if (!peer)
         return SLEET_ERROR_UNKNOWN_PEER;
     bool limited = posting->flags & SLEET_COPY;
@@ -187,7 +195,7 @@ int outgoing_post(struct engine *engine, const struct posting *posting, struct s
         return SLEET_ERROR_AGAIN;
     size_t bytes =
         sizeof(struct send) +
-        (is_copied(posting) ? posting->array_count * posting->completion.message_length : 0);
+        (is_copied(posting) ? posting->array_count * posting->completion->message_length : 0);
     struct send *send = pool_take(&engine->pool, bytes);
     if (!send)
         return SLEET_ERROR_NO_MEMORY;

@@ -87,13 +87,14 @@ int engine_post_write(struct engine *engine, const struct sleet_write_request *r
 {
     if (request->flags & ~(uint32_t)WRITE_FLAGS || request->reserved)
         return SLEET_ERROR_INVALID;
-    struct posting posting = {.completion = {.context = request->context,
-                                             .peer = request->peer,
-                                             .tag = request->key,
-                                             .data = request->data,
-                                             .message_length = request->length,
-                                             .offset = request->offset,
-                                             .operation = SLEET_WRITE},
+    struct sleet_completion completion = {.context = request->context,
+                                          .peer = request->peer,
+                                          .tag = request->key,
+                                          .data = request->data,
+                                          .message_length = request->length,
+                                          .offset = request->offset,
+                                          .operation = SLEET_WRITE};
+    struct posting posting = {.completion = &completion,
                               .flags = request->flags,
                               .arrays = {request->buffer},
                               .array_count = 1};
@@ -106,14 +107,14 @@ int engine_post_read(struct engine *engine, const struct sleet_read_request *req
     if (request->flags & ~(uint32_t)READ_FLAGS || request->reserved ||
         (request->length && !request->buffer))
         return SLEET_ERROR_INVALID;
-    struct posting posting = {.completion = {.context = request->context,
-                                             .peer = request->peer,
-                                             .tag = request->key,
-                                             .message_length = request->length,
-                                             .offset = request->offset,
-                                             .operation = SLEET_READ},
-                              .flags = request->flags,
-                              .remote = {.result = request->buffer}};
+    struct sleet_completion completion = {.context = request->context,
+                                          .peer = request->peer,
+                                          .tag = request->key,
+                                          .message_length = request->length,
+                                          .offset = request->offset,
+                                          .operation = SLEET_READ};
+    struct posting posting = {
+        .completion = &completion, .flags = request->flags, .remote = {.result = request->buffer}};
     return outgoing_post(engine, &posting, run);
 }
 
@@ -126,14 +127,16 @@ int engine_post_atomic(struct engine *engine, const struct sleet_atomic_request 
         return SLEET_ERROR_INVALID;
     if (request->count > SLEET_MAX_ATOMIC_BYTES / element_bytes(request->type))
         return SLEET_ERROR_LIMIT;
+    struct sleet_completion completion = {.context = request->context,
+                                          .peer = request->peer,
+                                          .tag = request->key,
+                                          .data = request->data,
+                                          .message_length =
+                                              request->count * element_bytes(request->type),
+                                          .offset = request->offset,
+                                          .operation = SLEET_ATOMIC};
     struct posting posting = {
-        .completion = {.context = request->context,
-                       .peer = request->peer,
-                       .tag = request->key,
-                       .data = request->data,
-                       .message_length = request->count * element_bytes(request->type),
-                       .offset = request->offset,
-                       .operation = SLEET_ATOMIC},
+        .completion = &completion,
         /* A program that hears of no completion cannot bound what it queues, so we do. */
         .flags = request->flags | (request->flags & SLEET_QUIET ? SLEET_COPY : 0),
         .arrays = {request->operands, request->comparands},
@@ -146,7 +149,8 @@ int engine_post_atomic(struct engine *engine, const struct sleet_atomic_request 
 
 int engine_flush(struct engine *engine, sleet_peer peer, void *context)
 {
-    struct posting posting = {
-        .completion = {.context = context, .peer = peer, .operation = SLEET_FLUSH}};
+    struct sleet_completion completion = {
+        .context = context, .peer = peer, .operation = SLEET_FLUSH};
+    struct posting posting = {.completion = &completion};
     return outgoing_post(engine, &posting, &(struct send_run){0});
 }

@@ -99,13 +99,14 @@ int engine_post_send(struct engine *engine, const struct sleet_send_request *req
 {
     if (request->flags & ~(uint32_t)SEND_FLAGS || request->channel >= SLEET_CHANNELS)
         return SLEET_ERROR_INVALID;
-    struct posting posting = {.completion = {.context = request->context,
-                                             .peer = request->peer,
-                                             .tag = request->tag,
-                                             .data = request->data,
-                                             .message_length = request->length,
-                                             .operation = SLEET_SEND,
-                                             .channel = (uint8_t)request->channel},
+    struct sleet_completion completion = {.context = request->context,
+                                          .peer = request->peer,
+                                          .tag = request->tag,
+                                          .data = request->data,
+                                          .message_length = request->length,
+                                          .operation = SLEET_SEND,
+                                          .channel = (uint8_t)request->channel};
+    struct posting posting = {.completion = &completion,
                               .flags = request->flags,
                               .arrays = {request->buffer},
                               .array_count = 1};

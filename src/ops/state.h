@@ -50,9 +50,10 @@ struct send {
     uint8_t copy[];
 };
 
-/* What a struct send is made from. */
+/* What a struct send is made from. The completion is apart because a larger struct would be cleared
+ * by a string instruction, which is slow to start. */
 struct posting {
-    struct sleet_completion completion;
+    const struct sleet_completion *completion;
     uint32_t flags;
     const void *arrays[2]; /* the payload; each has the completion's `message_length` */
     size_t array_count;

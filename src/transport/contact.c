@@ -107,7 +107,7 @@ void contact_describe(const struct contact *contact, struct sleet_peer_status *s
         return;
     const struct connection *connection = contact->connection;
     status->connected = 1;
-    status->shares_memory = connection->shortcut && shortcut_is_usable(connection->shortcut);
+    status->shares_memory = contact_has_shortcut(contact);
     status->round_trip_ns = connection->round_trip.network.smoothed_ns;
     status->window_bytes = window_limit_bytes(connection);
     paths_describe(&connection->paths, connection_now_ns(connection), status);

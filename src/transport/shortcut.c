@@ -25,6 +25,12 @@ void shortcut_offer(struct connection *connection)
                            connection->remote_id);
 }
 
+bool contact_has_shortcut(const struct contact *contact)
+{
+    return contact_is_open(contact) && contact->connection->shortcut &&
+           shortcut_is_usable(contact->connection->shortcut);
+}
+
 static void watch(struct shortcut_set *set, struct shortcut *shortcut)
 {
     if (!shortcut || list_is_linked(&shortcut->watch_link))

@@ -73,6 +73,11 @@ static inline bool shortcuts_are_armed(const struct shortcut_set *set)
     return !set->count || (list_is_empty(&set->watched) && atomic_load(&set->board->sleeping));
 }
 
+/* ---- For the layer above ---- */
+
+/* Whether new messages take one. */
+bool contact_has_shortcut(const struct contact *contact);
+
 /* ---- For the transport ---- */
 
 void shortcut_offer(struct connection *connection);

@@ -111,7 +111,7 @@ static bool write_piece(struct shortcut *shortcut, struct transport_message *mes
     shortcut->connection->transport->counters->shared_memory_bytes_sent += head.length;
     message->sent_bytes += head.length;
     if (message->sent_bytes == message->length) {
-        message->pieces_unacked = (uint32_t)shortcut->written;
+        message->end_position = (uint32_t)shortcut->written;
         list_move_to_end(&shortcut->unconsumed, &message->link);
         shortcut->queued_count--;
     }
@@ -147,8 +147,8 @@ static struct transport_message *first_consumed(const struct shortcut *shortcut)
     if (list_is_empty(&shortcut->unconsumed))
         return NULL;
     struct transport_message *first = queue_first(&shortcut->unconsumed);
-    return (int32_t)((uint32_t)shortcut->consumed_by_peer - first->pieces_unacked) >= 0 ? first
-                                                                                        : NULL;
+    return (int32_t)((uint32_t)shortcut->consumed_by_peer - first->end_position) >= 0 ? first
+                                                                                      : NULL;
 }
 
 bool shortcut_reap(struct shortcut *shortcut)
