@@ -2,6 +2,7 @@
 #include "endpoint/endpoint.h"
 
 #include "base/error.h"
+#include "endpoint/tenants.h"
 #include "io/clock.h"
 
 #include <errno.h>
@@ -92,14 +93,18 @@ static int start(sleet_endpoint *endpoint, const struct config *config, struct l
                          strerror(errno));
     if (getentropy(local->secret, sizeof local->secret) != 0)
         return error_set(error, SLEET_ERROR_SYSTEM, "cannot get random bytes: %s", strerror(errno));
-    if (engine_init(&endpoint->engine, config, local, monotonic_ns()) != SLEET_OK)
+    int status = engine_init(&endpoint->engine, config, local, monotonic_ns());
+    wipe(local->secret, sizeof local->secret);
+    if (status != SLEET_OK)
         return error_set(error, SLEET_ERROR_NO_MEMORY, "out of memory");
     endpoint->lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
     endpoint->fork_count = fork_count;
     endpoint->packing.sends_at_once = 1;
     if (config->shared_memory)
         start_shared_memory(endpoint);
-    int status = helper_start(endpoint, error);
+    status = tenants_start(endpoint, error);
+    if (status == SLEET_OK)
+        status = helper_start(endpoint, error);
     if (status != SLEET_OK)
         stop(endpoint);
     return status;

@@ -2,6 +2,8 @@
 #include "endpoint/endpoint.h"
 
 #include "base/error.h"
+#include "endpoint/tenants.h"
+#include "sleet/tenant.h"
 #include "wire/name.h"
 
 _Static_assert((int)SLEET_ADDRESS_TEXT_BYTES == (int)ADDRESS_TEXT_BYTES,
@@ -97,8 +99,9 @@ static int keep_reachable(const sleet_endpoint *endpoint, struct identity *ident
                                           : obstacle_to(endpoint, &address.host));
 }
 
-int sleet_peer_add_name(sleet_endpoint *endpoint, const struct sleet_name *name, sleet_peer *peer,
-                        struct sleet_error *error)
+int sleet_tenant_add_peer(sleet_endpoint *endpoint, sleet_tenant tenant,
+                          const struct sleet_name *name, sleet_peer *peer,
+                          struct sleet_error *error)
 {
     if (!endpoint || !name || !peer)
         return error_set(error, SLEET_ERROR_INVALID,
@@ -112,14 +115,20 @@ int sleet_peer_add_name(sleet_endpoint *endpoint, const struct sleet_name *name,
         return status;
     status = endpoint_enter(endpoint);
     if (status == SLEET_OK) {
-        status = engine_peer_add(&endpoint->engine, &identity, peer);
+        status = engine_tenant_add_peer(&endpoint->engine, tenant, &identity, peer);
         endpoint_leave(endpoint);
     }
     if (status == SLEET_ERROR_LIMIT)
         return error_set(
             error, status,
             "the endpoint has all the peers it may; raise max-peers (SLEET_MAX_PEERS)");
-    return status == SLEET_OK ? status : error_set(error, status, "%s", sleet_status_text(status));
+    return tenants_explain(status, tenant, error);
+}
+
+int sleet_peer_add_name(sleet_endpoint *endpoint, const struct sleet_name *name, sleet_peer *peer,
+                        struct sleet_error *error)
+{
+    return sleet_tenant_add_peer(endpoint, 0, name, peer, error);
 }
 
 int sleet_peer_add(sleet_endpoint *endpoint, const char *address, sleet_peer *peer,

@@ -40,8 +40,7 @@ int sleet_key_identify(const char *path, uint64_t *id, struct sleet_error *error
     return SLEET_OK;
 }
 
-/* Returns the status, with a reason if it is a failure. */
-static int explain(int status, sleet_tenant tenant, struct sleet_error *error)
+int tenants_explain(int status, sleet_tenant tenant, struct sleet_error *error)
 {
     switch (status) {
     case SLEET_OK:
@@ -71,7 +70,7 @@ int tenants_start(sleet_endpoint *endpoint, struct sleet_error *error)
     teardown_watch();
     status = tenant_set_own_key(&endpoint->engine.transport, &key);
     wipe(&key, sizeof key);
-    return explain(status, 0, error);
+    return tenants_explain(status, 0, error);
 }
 
 static int check_share(const struct sleet_share *share, struct sleet_error *error)
@@ -126,7 +125,7 @@ int sleet_tenant_add(sleet_endpoint *endpoint, const char *key_file,
         return status;
     status = add_with_key(endpoint, &key, share, tenant);
     wipe(&key, sizeof key);
-    return explain(status, status == SLEET_ERROR_EXISTS ? *tenant : 0, error);
+    return tenants_explain(status, status == SLEET_ERROR_EXISTS ? *tenant : 0, error);
 }
 
 int sleet_tenant_set_share(sleet_endpoint *endpoint, sleet_tenant tenant,
@@ -140,7 +139,7 @@ int sleet_tenant_set_share(sleet_endpoint *endpoint, sleet_tenant tenant,
         status = apply_share(endpoint, tenant, share);
         endpoint_leave(endpoint);
     }
-    return explain(status, tenant, error);
+    return tenants_explain(status, tenant, error);
 }
 
 int sleet_tenant_revoke(sleet_endpoint *endpoint, sleet_tenant tenant)

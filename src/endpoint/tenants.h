@@ -8,6 +8,9 @@
  * starts. */
 int tenants_start(sleet_endpoint *endpoint, struct sleet_error *error);
 
+/* Returns the status of a call about this tenant, with a reason if it is a failure. */
+int tenants_explain(int status, sleet_tenant tenant, struct sleet_error *error);
+
 /* ---- teardown.c ---- */
 
 /* Makes the program's exit, and its forks, wait for calls into libcrypto's global state. */

@@ -1,5 +1,6 @@
 /* The engine's beginning and end, and its completion queue. */
 #include "ops/region.h"
+#include "ops/tenants.h"
 
 int engine_init(struct engine *engine, const struct config *config, const struct local_setup *local,
                 uint64_t now_ns)
@@ -47,6 +48,7 @@ void engine_destroy(struct engine *engine)
     while (engine_read_completions(engine, &dropped, 1))
         continue;
     peer_table_destroy(engine);
+    tenants_destroy(&engine->transport);
     pool_drain(&engine->pool);
 }
 

@@ -67,7 +67,15 @@ bool engine_delivered_everything(const struct engine *engine);
 
 /* The rest are as their namesakes in sleet.h and remote.h. */
 
-int engine_peer_add(struct engine *engine, const struct identity *identity, sleet_peer *handle);
+int engine_tenant_add_peer(struct engine *engine, sleet_tenant tenant,
+                           const struct identity *identity, sleet_peer *handle);
+
+static inline int engine_peer_add(struct engine *engine, const struct identity *identity,
+                                  sleet_peer *handle)
+{
+    return engine_tenant_add_peer(engine, 0, identity, handle);
+}
+
 int engine_peer_remove(struct engine *engine, sleet_peer handle);
 int engine_peer_query(struct engine *engine, sleet_peer handle, struct sleet_peer_status *status);
 

@@ -155,7 +155,7 @@ static void post(struct engine *engine, struct receive *receive)
     if (peer->departed)
         fail_receive(engine, receive, SLEET_ERROR_PEER_CLOSED);
     else if (!contact_connect(&engine->transport, &peer->contact))
-        fail_receive(engine, receive, SLEET_ERROR_NO_MEMORY);
+        fail_receive(engine, receive, contact_connect_failure(&engine->transport, &peer->contact));
 }
 
 /* Finds the peer and the message, either of which may be NULL. */

@@ -110,7 +110,7 @@ static bool start(struct send *send)
     else if (peer->departed)
         outgoing_complete(send, SLEET_ERROR_PEER_CLOSED);
     else if (!contact_connect(&engine->transport, &peer->contact))
-        outgoing_complete(send, SLEET_ERROR_NO_MEMORY);
+        outgoing_complete(send, contact_connect_failure(&engine->transport, &peer->contact));
     else if (!contact_is_open(&peer->contact))
         return false;
     else if (features_needed(send) & ~peer->contact.features)

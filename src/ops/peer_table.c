@@ -2,6 +2,7 @@
  * never reaches a new peer. */
 #include "ops/state.h"
 
+#include "transport/tenant.h"
 #include "wire/name.h"
 
 struct peer_slot {
@@ -120,12 +121,16 @@ void peer_table_destroy(struct engine *engine)
               engine->peers.capacity * sizeof(struct peer_slot));
 }
 
-int engine_peer_add(struct engine *engine, const struct identity *identity, sleet_peer *handle)
+int engine_tenant_add_peer(struct engine *engine, sleet_tenant tenant,
+                           const struct identity *identity, sleet_peer *handle)
 {
-    struct contact *known = contact_find(&engine->transport, identity);
+    if (!tenant_exists(&engine->transport, tenant))
+        return SLEET_ERROR_NOT_FOUND;
+    struct contact *known = contact_find(&engine->transport, tenant, identity);
     struct peer *peer = known ? peer_of(known) : peer_create(engine);
     if (!peer)
         return is_full(engine) ? SLEET_ERROR_LIMIT : SLEET_ERROR_NO_MEMORY;
+    peer->contact.tenant = tenant;
     if (!known && !contact_register(&engine->transport, &peer->contact, identity))
         return SLEET_ERROR_NO_MEMORY;
     /* An address stands for whoever listens there, now or after a restart. */

@@ -104,7 +104,7 @@ static void admit_stranger(const struct call *call, const struct identity *calle
 static struct contact *find_caller(const struct call *call, const struct identity *caller)
 {
     sleet_tenant tenant = tenant_number(call->tenant);
-    struct contact *contact = contact_find(call->transport, /*tenant*/ caller);
+    struct contact *contact = contact_find(call->transport, tenant, caller);
     for (size_t index = 0; !contact && index < caller->host_count; index++)
         contact = handshake_stand_in(call->transport, tenant, &caller->hosts[index], caller->port);
     return contact;

@@ -1,24 +1,39 @@
-/* The directory of contacts, by endpoint ID and by address. */
+/* The directory of contacts, by endpoint ID and by address within each tenant. */
 #include "transport/connection.h"
 
 #include "transport/shortcut.h"
 
-static uint64_t address_key(const struct transport *transport, const struct identity *identity)
+/* The seed is secret, so no peer can choose an ID whose key is that of another tenant's contact. */
+static uint64_t tenant_key(const struct transport *transport, sleet_tenant tenant, uint64_t value)
+{
+    return scramble(transport->map_seed ^ tenant) ^ value;
+}
+
+static uint64_t endpoint_key(const struct transport *transport, const struct contact *contact)
+{
+    return tenant_key(transport, contact->tenant, contact->identity.endpoint_id);
+}
+
+static uint64_t address_key(const struct transport *transport, sleet_tenant tenant,
+                            const struct identity *identity)
 {
     uint64_t halves[2];
     memcpy(halves, identity->hosts[0].bytes, sizeof halves);
-    return scramble(scramble(scramble(transport->map_seed ^ halves[0]) ^ halves[1]) ^
+    return scramble(scramble(scramble(tenant_key(transport, tenant, halves[0])) ^ halves[1]) ^
                     identity->port);
 }
 
-struct contact *contact_find(struct transport *transport, const struct identity *identity)
+struct contact *contact_find(struct transport *transport, sleet_tenant tenant,
+                             const struct identity *identity)
 {
-    if (identity->endpoint_id)
-        return map_get(&transport->contacts_by_endpoint, identity->endpoint_id);
+    uint64_t id = identity->endpoint_id;
     struct contact *contact =
-        map_get(&transport->contacts_by_address, address_key(transport, identity));
-    bool same = contact && contact->identity.port == identity->port &&
-                host_equals(&contact->identity.hosts[0], &identity->hosts[0]);
+        id ? map_get(&transport->contacts_by_endpoint, tenant_key(transport, tenant, id))
+           : map_get(&transport->contacts_by_address, address_key(transport, tenant, identity));
+    if (!contact || contact->tenant != tenant)
+        return NULL;
+    bool same = id || (contact->identity.port == identity->port &&
+                       host_equals(&contact->identity.hosts[0], &identity->hosts[0]));
     return same ? contact : NULL;
 }
 
@@ -26,16 +41,16 @@ bool contact_set_endpoint(struct transport *transport, struct contact *contact,
                           uint64_t endpoint_id)
 {
     /* The contact that held the address when this one was registered may have gone since. */
-    uint64_t key = address_key(transport, &contact->identity);
+    uint64_t key = address_key(transport, contact->tenant, &contact->identity);
     if (!map_get(&transport->contacts_by_address, key) &&
         !map_put(&transport->contacts_by_address, transport->pool, key, contact))
         return false;
     if (endpoint_id == contact->identity.endpoint_id)
         return true;
-    if (endpoint_id &&
-        !map_put(&transport->contacts_by_endpoint, transport->pool, endpoint_id, contact))
+    if (endpoint_id && !map_put(&transport->contacts_by_endpoint, transport->pool,
+                                tenant_key(transport, contact->tenant, endpoint_id), contact))
         return false;
-    map_remove(&transport->contacts_by_endpoint, transport->pool, contact->identity.endpoint_id,
+    map_remove(&transport->contacts_by_endpoint, transport->pool, endpoint_key(transport, contact),
                contact);
     contact->identity.endpoint_id = endpoint_id;
     return true;
@@ -43,7 +58,7 @@ bool contact_set_endpoint(struct transport *transport, struct contact *contact,
 
 static void forget_endpoint(struct transport *transport, struct contact *contact)
 {
-    map_remove(&transport->contacts_by_endpoint, transport->pool, contact->identity.endpoint_id,
+    map_remove(&transport->contacts_by_endpoint, transport->pool, endpoint_key(transport, contact),
                contact);
     contact->identity.endpoint_id = 0;
 }
@@ -56,11 +71,12 @@ bool contact_register(struct transport *transport, struct contact *contact,
     contact->pinned = identity->endpoint_id != 0;
     /* An address leads to the contact that stands for the address itself, or else to the newest
      * process that was there. */
-    struct contact *holder = contact_find(transport, &contact->identity);
+    struct contact *holder = contact_find(transport, contact->tenant, &contact->identity);
     if (!contact_set_endpoint(transport, contact, identity->endpoint_id))
         return false;
-    return (holder && !holder->pinned) || map_put(&transport->contacts_by_address, transport->pool,
-                                                  address_key(transport, identity), contact);
+    return (holder && !holder->pinned) ||
+           map_put(&transport->contacts_by_address, transport->pool,
+                   address_key(transport, contact->tenant, identity), contact);
 }
 
 void contact_unregister(struct transport *transport, struct contact *contact)
@@ -68,10 +84,10 @@ void contact_unregister(struct transport *transport, struct contact *contact)
     if (contact->connection)
         connection_destroy(contact->connection);
     forget_endpoint(transport, contact);
-    uint64_t key = address_key(transport, &contact->identity);
+    uint64_t key = address_key(transport, contact->tenant, &contact->identity);
     struct contact *heir = contact->alias_of;
     contact->alias_of = NULL;
-    bool inherited = heir && address_key(transport, &heir->identity) == key &&
+    bool inherited = heir && address_key(transport, heir->tenant, &heir->identity) == key &&
                      map_get(&transport->contacts_by_address, key) == contact &&
                      map_put(&transport->contacts_by_address, transport->pool, key, heir);
     if (!inherited)
@@ -107,6 +123,7 @@ void contact_describe(const struct contact *contact, struct sleet_peer_status *s
         return;
     const struct connection *connection = contact->connection;
     status->connected = 1;
+    status->encrypted = connection->encrypted;
     status->shares_memory = contact_has_shortcut(contact);
     status->round_trip_ns = connection->round_trip.network.smoothed_ns;
     status->window_bytes = window_limit_bytes(connection);

@@ -57,9 +57,8 @@ struct identity handshake_reachable_identity(const struct greeting *greeting,
 struct contact *handshake_stand_in(struct transport *transport, sleet_tenant tenant,
                                    const struct host *host, uint16_t port)
 {
-    (void)tenant;
     struct contact *contact =
-        contact_find(transport, /*tenant*/ &(struct identity){.hosts = {*host}, .port = port});
+        contact_find(transport, tenant, &(struct identity){.hosts = {*host}, .port = port});
     while (contact && contact->alias_of)
         contact = contact->alias_of;
     return contact && !contact->pinned ? contact : NULL;
@@ -121,7 +120,7 @@ static bool identify_listener(struct connection *connection, const struct greeti
 {
     struct transport *transport = connection->transport;
     struct contact *contact = connection->contact;
-    struct contact *known = contact_find(transport, /*contact->tenant*/ &greeting->sender);
+    struct contact *known = contact_find(transport, contact->tenant, &greeting->sender);
     if (known == contact)
         return true;
     if (contact->pinned) {

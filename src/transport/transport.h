@@ -157,7 +157,8 @@ uint64_t secret_draw(struct transport *transport);
 
 /* The tenant's contact with this endpoint ID or, if that is 0, with this address. A peer may claim
  * any ID, and tenants may share an address, so each tenant has contacts of its own. */
-struct contact *contact_find(struct transport *transport, const struct identity *identity);
+struct contact *contact_find(struct transport *transport, sleet_tenant tenant,
+                             const struct identity *identity);
 
 /* Makes the contact findable by its tenant. False without memory. */
 MUST_CHECK bool contact_register(struct transport *transport, struct contact *contact,
