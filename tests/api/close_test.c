@@ -107,7 +107,9 @@ CASE(sleet_close__gives_up_on_a_long_message_that_nobody_receives)
     assert_ok(RECEIVE(pair.server, .buffer = new_buffer(MEBIBYTE), .length = MEBIBYTE));
     struct sleet_completion done;
     assert_int_equal(sleet_wait(pair.server, &done, 1, DEADLINE_MS), 1);
-    assert_true(done.status == SLEET_ERROR_PEER_SILENT || done.status == SLEET_ERROR_PEER_CLOSED);
+    /* A neighbour that lets go is noticed at once. */
+    int gave_up = test_route() == BY_UDP ? SLEET_ERROR_PEER_SILENT : SLEET_ERROR_PEER_RESET;
+    assert_true(done.status == gave_up || done.status == SLEET_ERROR_PEER_CLOSED);
 }
 
 CASE(sleet_close__does_not_wait_for_receives_claims_or_unread_completions)
@@ -218,17 +220,17 @@ CASE(exec__inherits_no_descriptor)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        API_TEST(sleet_close__delivers_what_was_accepted),
-        API_TEST(sleet_close__right_after_a_receive_lets_the_send_succeed),
-        API_TEST(sleet_close__on_both_sides_at_once),
+        BOTH_DRIVERS(sleet_close__delivers_what_was_accepted),
+        BOTH_DRIVERS(sleet_close__right_after_a_receive_lets_the_send_succeed),
+        BOTH_DRIVERS(sleet_close__on_both_sides_at_once),
         API_TEST(sleet_close__gives_up_on_an_absent_peer_after_the_linger),
-        API_TEST(sleet_close__gives_up_on_a_long_message_that_nobody_receives),
+        BOTH_DRIVERS(sleet_close__gives_up_on_a_long_message_that_nobody_receives),
         API_TEST(sleet_close__reports_a_failed_send_whose_completion_was_never_read),
-        API_TEST(sleet_close__does_not_wait_for_receives_claims_or_unread_completions),
-        API_TEST(sleet_close__fails_what_its_peers_were_waiting_for),
-        API_TEST(fork__a_child_that_uses_and_closes_the_endpoints_does_not_harm_the_parent),
-        API_TEST(fork__a_child_can_open_endpoints_of_its_own),
-        API_TEST(exec__inherits_no_descriptor),
+        BOTH_DRIVERS(sleet_close__does_not_wait_for_receives_claims_or_unread_completions),
+        BOTH_DRIVERS(sleet_close__fails_what_its_peers_were_waiting_for),
+        BOTH_DRIVERS(fork__a_child_that_uses_and_closes_the_endpoints_does_not_harm_the_parent),
+        BOTH_DRIVERS(fork__a_child_can_open_endpoints_of_its_own),
+        BOTH_DRIVERS(exec__inherits_no_descriptor),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

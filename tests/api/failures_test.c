@@ -1,56 +1,7 @@
 /* Peers that are absent, late, stopped, killed, restarted or full. */
-#include "support.h"
+#include "process_support.h"
 
 #include <signal.h>
-#include <spawn.h>
-#include <sys/wait.h>
-#include <unistd.h>
-
-/* The server dies with this process, so a failed test leaves none behind. */
-static pid_t start_server(void)
-{
-    pid_t server = 0;
-    char *arguments[] = {ECHO_SERVER, (char *)own_address(), NULL};
-    REQUIRE(posix_spawn(&server, ECHO_SERVER, NULL, NULL, arguments, environ) == 0);
-    return server;
-}
-
-static void signal_server(pid_t server, int number)
-{
-    assert_int_equal(kill(server, number), 0);
-    assert_int_equal(waitpid(server, NULL, WUNTRACED), server);
-}
-
-static void ask(sleet_endpoint *endpoint, sleet_peer peer)
-{
-    assert_ok(sleet_receive(endpoint, peer, new_buffer(4), 4, 0, NULL));
-    assert_ok(sleet_send(endpoint, peer, "ping", 4, 0, NULL));
-}
-
-/* Both operations end the same way, in either order. Returns the later. */
-static struct sleet_completion expect_answer(sleet_endpoint *endpoint, int status)
-{
-    struct sleet_completion done[2];
-    for (size_t index = 0; index < 2; index++) {
-        assert_int_equal(sleet_wait(endpoint, &done[index], 1, DEADLINE_MS), 1);
-        assert_string_equal(sleet_status_text(done[index].status), sleet_status_text(status));
-    }
-    assert_int_not_equal(done[0].operation, done[1].operation);
-    return done[1];
-}
-
-/* A short timeout may pass before a new process is listening. */
-static sleet_peer reach_server(sleet_endpoint *endpoint)
-{
-    sleet_endpoint *patient = open_endpoint("");
-    ask(patient, add_by_address(patient, own_address()));
-    expect_answer(patient, SLEET_OK);
-    assert_ok(close_endpoint(patient));
-    sleet_peer peer = add_by_address(endpoint, own_address());
-    ask(endpoint, peer);
-    expect_answer(endpoint, SLEET_OK);
-    return peer;
-}
 
 CASE(peer__absent_fails_by_name_and_can_be_tried_again)
 {
@@ -219,14 +170,14 @@ int main(void)
         API_TEST(peer__absent_fails_by_name_and_can_be_tried_again),
         API_TEST(peer__absent_holds_up_no_other),
         API_TEST(peer__late_is_reached),
-        API_TEST(peer__stopped_for_a_while_is_not_dead),
+        BOTH_DRIVERS(peer__stopped_for_a_while_is_not_dead),
         API_TEST(peer__stopped_with_a_backlog_is_not_taken_for_loss),
-        API_TEST(peer__stopped_past_the_timeout_fails_and_is_reached_again),
+        BOTH_DRIVERS(peer__stopped_past_the_timeout_fails_and_is_reached_again),
         API_TEST(peer__killed_fails_a_receive_that_waits_for_it_and_no_other),
         API_TEST(peer__restarted_fails_once_and_is_then_reached_by_its_address),
-        API_TEST(peer__closed_and_reopened_is_reached_by_its_address_without_a_failure),
-        API_TEST(peer__a_name_does_not_reach_a_successor_at_its_address),
-        API_TEST(peer__full_refuses_until_it_has_room),
+        BOTH_DRIVERS(peer__closed_and_reopened_is_reached_by_its_address_without_a_failure),
+        BOTH_DRIVERS(peer__a_name_does_not_reach_a_successor_at_its_address),
+        BOTH_DRIVERS(peer__full_refuses_until_it_has_room),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -162,12 +162,12 @@ CASE(helper__leaves_signals_to_the_application)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        API_TEST(helper__connects_and_sends_for_a_sender_that_never_polls),
-        API_TEST(helper__pulls_and_acknowledges_for_a_receiver_that_never_polls),
-        API_TEST(helper__takes_the_sockets_back_after_a_long_wait),
-        API_TEST(helper__flushes_held_sends_whatever_it_was_doing),
-        API_TEST(helper__does_not_wake_for_an_idle_connection),
-        API_TEST(helper__does_not_wake_while_threads_are_blocked),
+        BOTH_DRIVERS(helper__connects_and_sends_for_a_sender_that_never_polls),
+        BOTH_DRIVERS(helper__pulls_and_acknowledges_for_a_receiver_that_never_polls),
+        BOTH_DRIVERS(helper__takes_the_sockets_back_after_a_long_wait),
+        BOTH_DRIVERS(helper__flushes_held_sends_whatever_it_was_doing),
+        BOTH_DRIVERS(helper__does_not_wake_for_an_idle_connection),
+        BOTH_DRIVERS(helper__does_not_wake_while_threads_are_blocked),
         API_TEST(helper__leaves_signals_to_the_application),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -160,14 +160,14 @@ CASE(sleet_cancel__takes_back_the_oldest_unmatched_receive)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        API_TEST(sleet_post_receive__by_tag_ignored_bits_and_channel),
-        API_TEST(sleet_post_receive__the_oldest_receive_and_the_oldest_message),
-        API_TEST(sleet_post_receive__from_one_peer_leaves_the_others_messages),
-        API_TEST(sleet_post_receive__a_short_buffer_is_filled_and_not_overrun),
-        API_TEST(sleet_post_receive__a_patient_one_waits_for_a_call_and_outlasts_a_close),
-        API_TEST(sleet_peek__describes_a_message_and_leaves_it),
-        API_TEST(sleet_peek__a_claim_keeps_a_message_for_one_receive),
-        API_TEST(sleet_cancel__takes_back_the_oldest_unmatched_receive),
+        BOTH_DRIVERS(sleet_post_receive__by_tag_ignored_bits_and_channel),
+        BOTH_DRIVERS(sleet_post_receive__the_oldest_receive_and_the_oldest_message),
+        BOTH_DRIVERS(sleet_post_receive__from_one_peer_leaves_the_others_messages),
+        BOTH_DRIVERS(sleet_post_receive__a_short_buffer_is_filled_and_not_overrun),
+        BOTH_DRIVERS(sleet_post_receive__a_patient_one_waits_for_a_call_and_outlasts_a_close),
+        BOTH_DRIVERS(sleet_peek__describes_a_message_and_leaves_it),
+        BOTH_DRIVERS(sleet_peek__a_claim_keeps_a_message_for_one_receive),
+        BOTH_DRIVERS(sleet_cancel__takes_back_the_oldest_unmatched_receive),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -216,16 +216,16 @@ CASE(sleet_post_send__a_request_from_a_newer_header)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        API_TEST(sleet_send__sizes_around_every_boundary),
+        BOTH_DRIVERS(sleet_send__sizes_around_every_boundary),
         API_TEST(sleet_send__to_itself_without_a_packet),
-        API_TEST(sleet_send__only_a_long_message_waits_for_its_receive),
-        API_TEST(sleet_send__waits_while_the_receivers_memory_is_full),
-        API_TEST(sleet_post_send__ordered_messages_of_mixed_sizes_match_in_order),
-        API_TEST(sleet_post_send__a_copied_buffer_is_free_on_return),
-        API_TEST(sleet_post_send__copies_for_an_absent_peer_are_bounded_and_hold_up_no_other),
-        API_TEST(sleet_post_send__data_travels_only_with_its_flag),
+        BOTH_DRIVERS(sleet_send__only_a_long_message_waits_for_its_receive),
+        BOTH_DRIVERS(sleet_send__waits_while_the_receivers_memory_is_full),
+        BOTH_DRIVERS(sleet_post_send__ordered_messages_of_mixed_sizes_match_in_order),
+        BOTH_DRIVERS(sleet_post_send__a_copied_buffer_is_free_on_return),
+        BOTH_DRIVERS(sleet_post_send__copies_for_an_absent_peer_are_bounded_and_hold_up_no_other),
+        BOTH_DRIVERS(sleet_post_send__data_travels_only_with_its_flag),
         API_TEST(sleet_post_send__more_lets_messages_share_packets),
-        API_TEST(sleet_post_send__quiet_operations_report_only_failure),
+        BOTH_DRIVERS(sleet_post_send__quiet_operations_report_only_failure),
         API_TEST(sleet_post_send__a_wrong_request_is_refused_and_never_completes),
         API_TEST(sleet_post_send__a_request_from_a_newer_header),
     };

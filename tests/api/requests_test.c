@@ -102,7 +102,7 @@ CASE(remote__copies_for_an_absent_peer_are_bounded)
     int status = SLEET_OK;
     for (int count = 0; count < 2000 && status == SLEET_OK; count++)
         status = ATOMIC(target, .operands = bytes, .count = SLEET_MAX_ATOMIC_BYTES,
-                        .function = SLEET_ADD, .type = SLEET_UINT8);
+                        .flags = SLEET_QUIET, .function = SLEET_ADD, .type = SLEET_UINT8);
     assert_int_equal(status, SLEET_ERROR_AGAIN);
     assert_int_equal(
         WRITE(target, .buffer = bytes, .length = SLEET_MAX_COPY_BYTES, .flags = SLEET_COPY),

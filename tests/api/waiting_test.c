@@ -263,15 +263,15 @@ CASE(sleet_descriptor__wakes_for_a_timeout)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        API_TEST(sleet_poll__gives_no_more_than_there_is_room_for),
+        BOTH_DRIVERS(sleet_poll__gives_no_more_than_there_is_room_for),
         API_TEST(sleet_poll__never_naps_when_told_not_to),
         API_TEST(sleet_wait__lasts_its_whole_timeout_despite_signals),
-        API_TEST(sleet_wait__several_blocked_threads_take_each_completion_once),
+        BOTH_DRIVERS(sleet_wait__several_blocked_threads_take_each_completion_once),
         API_TEST(sleet_wait__blocked_threads_take_on_the_timers_of_anothers_send),
-        API_TEST(sleet_poll__threads_that_send_at_once_each_keep_their_order),
-        API_TEST(sleet_descriptor__wakes_an_epoll_loop_for_every_completion),
-        API_TEST(sleet_descriptor__is_readable_just_while_there_is_something_to_do),
-        API_TEST(sleet_descriptor__falls_quiet_after_traffic),
+        BOTH_DRIVERS(sleet_poll__threads_that_send_at_once_each_keep_their_order),
+        BOTH_DRIVERS(sleet_descriptor__wakes_an_epoll_loop_for_every_completion),
+        BOTH_DRIVERS(sleet_descriptor__is_readable_just_while_there_is_something_to_do),
+        BOTH_DRIVERS(sleet_descriptor__falls_quiet_after_traffic),
         API_TEST(sleet_descriptor__wakes_for_a_timeout),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
