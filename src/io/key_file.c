@@ -17,16 +17,18 @@ enum { MAX_KEY_FILE_BYTES = 4096, KEY_DIGITS = 2 * KEY_BYTES };
 /* Someone may have put the key itself where its file's name belongs. */
 static bool may_hold_a_key(const char *path)
 {
-    const char *label = strcasestr(path, "sleet-key-1:");
-    size_t digits = strspn(path, "0123456789abcdefABCDEF");
-    return label || digits >= KEY_DIGITS;
+    for (const char *at = path; *at; at++)
+        if (strspn(at, "0123456789abcdefABCDEF") >= KEY_DIGITS)
+            return true;
+    return strcasestr(path, "sleet-key-1:");
 }
 
 static int fail(const char *path, const char *what, const char *cause, struct sleet_error *error)
 {
     if (may_hold_a_key(path))
         return error_set(error, SLEET_ERROR_KEY_FILE,
-                         "the key file's name looks like a key; give the path of its file instead");
+                         "the key file %s%s; its name is not shown, because it looks like a key",
+                         what, cause);
     /* The end of a long path says more than its start. */
     size_t hidden = excess(strlen(path), 120);
     return error_set(error, SLEET_ERROR_KEY_FILE, "key file '%s%s' %s%s", hidden ? "..." : "",

@@ -58,6 +58,19 @@ void encryption_destroy(struct connection *connection)
     connection->encrypted = false;
 }
 
+/* The next packet's bytes mostly follow this one's, and reach the cache while this one is
+ * encrypted. That is quicker than encrypting from the source, which takes a second call for the
+ * frame's head. */
+static void copy_and_look_ahead(const struct late_copy *copy)
+{
+    enum { CACHE_LINE_BYTES = 64, MOST_AHEAD_BYTES = 2048 };
+    memcpy(copy->destination, copy->source, copy->length);
+    const uint8_t *next = copy->source + copy->length;
+    for (size_t ahead = 0; ahead < min_u64(copy->length, MOST_AHEAD_BYTES);
+         ahead += CACHE_LINE_BYTES)
+        __builtin_prefetch(next + ahead);
+}
+
 KEPT_APART size_t encryption_seal(struct connection *connection, uint64_t number, uint8_t *packet,
                                   size_t length, const struct late_copy *copy)
 {
@@ -68,23 +81,23 @@ KEPT_APART size_t encryption_seal(struct connection *connection, uint64_t number
         transport->counters->rekeys++;
     }
     if (copy->length)
-        memcpy(copy->destination, copy->source, copy->length);
-    cipher_seal(&chain->cipher, number, (struct associated){packet, PACKET_HEADER_BYTES},
-                packet + PACKET_HEADER_BYTES, length - PACKET_HEADER_BYTES);
+        copy_and_look_ahead(copy);
+    cipher_seal(&chain->cipher, number, (struct associated){packet, CLEAR_HEADER_BYTES},
+                packet + CLEAR_HEADER_BYTES, length - CLEAR_HEADER_BYTES);
     return length + TAG_BYTES;
 }
 
 static bool decrypt(struct cipher *cipher, uint64_t number, const uint8_t *packet,
-                    size_t frame_bytes, struct keyring *keyring)
+                    size_t text_bytes, struct keyring *keyring)
 {
-    return cipher_open(cipher, number, (struct associated){packet, PACKET_HEADER_BYTES},
-                       packet + PACKET_HEADER_BYTES, frame_bytes, keyring->decrypted);
+    return cipher_open(cipher, number, (struct associated){packet, CLEAR_HEADER_BYTES},
+                       packet + CLEAR_HEADER_BYTES, text_bytes, keyring->decrypted);
 }
 
 /* Of the epoch before the current one, or of a later one. Only a packet that proves authentic moves
  * the chain on. */
 static bool decrypt_in_other_epoch(struct encryption *encryption, uint64_t number,
-                                   const uint8_t *packet, size_t frame_bytes,
+                                   const uint8_t *packet, size_t text_bytes,
                                    struct keyring *keyring)
 {
     struct chain *chain = &encryption->receiving;
@@ -97,7 +110,7 @@ static bool decrypt_in_other_epoch(struct encryption *encryption, uint64_t numbe
         memcpy(previous_key, key, sizeof key);
         cipher_rekey(&keyring->scratch, key);
     }
-    bool authentic = decrypt(&keyring->scratch, number, packet, frame_bytes, keyring);
+    bool authentic = decrypt(&keyring->scratch, number, packet, text_bytes, keyring);
     if (authentic && epoch > chain->epoch) {
         chain->epoch = epoch;
         memcpy(encryption->previous_key, previous_key, sizeof key);
@@ -133,15 +146,15 @@ static void note_seen(struct encryption *encryption, uint64_t number)
     encryption->seen[number / 64 % WINDOW_WORDS] |= bit(number % 64);
 }
 
-KEPT_APART bool encryption_open(struct connection *connection, uint32_t low_number,
-                                const uint8_t *packet, size_t length, struct reader *frames)
+KEPT_APART bool encryption_open(struct connection *connection, struct packet_header *header,
+                                const uint8_t *packet, struct reader *frames)
 {
     struct counters *counters = connection->transport->counters;
     struct keyring *keyring = connection->transport->keyring;
     struct encryption *encryption = connection->session->encryption;
-    uint64_t number = expand_number(low_number, 32, encryption->newest);
+    uint64_t number = expand_number(header->number, 32, encryption->newest);
     uint64_t epoch = number >> keyring->epoch_bits;
-    size_t frame_bytes = length - PACKET_HEADER_BYTES - TAG_BYTES;
+    size_t text_bytes = header->length - CLEAR_HEADER_BYTES - TAG_BYTES;
     if (!is_in_reach(encryption, number, epoch)) {
         counters->dropped_stale++;
         return false;
@@ -152,13 +165,14 @@ KEPT_APART bool encryption_open(struct connection *connection, uint32_t low_numb
     }
     bool authentic =
         epoch == encryption->receiving.epoch
-            ? decrypt(&encryption->receiving.cipher, number, packet, frame_bytes, keyring)
-            : decrypt_in_other_epoch(encryption, number, packet, frame_bytes, keyring);
+            ? decrypt(&encryption->receiving.cipher, number, packet, text_bytes, keyring)
+            : decrypt_in_other_epoch(encryption, number, packet, text_bytes, keyring);
     if (!authentic) {
         counters->dropped_forged++;
         return false;
     }
     note_seen(encryption, number);
-    *frames = reader_over(keyring->decrypted, frame_bytes);
+    *frames = reader_over(keyring->decrypted, text_bytes);
+    header->floor_distance = read_u16(frames);
     return true;
 }

@@ -20,7 +20,8 @@ static inline size_t connection_seal(struct connection *connection, uint64_t num
                                  : checksum_seal_copying(packet, length, copy);
 }
 
-/* `length` includes the header and the tag. Gives the frames, which last until the next call. A
- * packet that is forged, or has been here before, is counted and changes nothing. */
-MUST_CHECK bool encryption_open(struct connection *connection, uint32_t low_number,
-                                const uint8_t *packet, size_t length, struct reader *frames);
+/* Completes the header, which has the packet's true length, and gives the frames, which last until
+ * the next call. A packet that is forged, or has been here before, is counted and changes nothing.
+ */
+MUST_CHECK bool encryption_open(struct connection *connection, struct packet_header *header,
+                                const uint8_t *packet, struct reader *frames);

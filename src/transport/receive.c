@@ -178,8 +178,7 @@ static void receive_frames(struct transport *transport, const uint8_t *bytes, si
             reset_answer(transport, header.connection_id, arrival);
     } else if (header.encrypted != connection->encrypted) {
         transport->counters->dropped_forged++;
-    } else if (!header.encrypted ||
-               encryption_open(connection, header.number, bytes, length, &packet)) {
+    } else if (!header.encrypted || encryption_open(connection, &header, bytes, &packet)) {
         receive_on_connection(connection, &header, &packet, arrival);
     }
 }

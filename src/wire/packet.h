@@ -22,6 +22,7 @@ enum {
     PACKET_FLAGS_MASK = 0x07,
 
     PACKET_HEADER_BYTES = 18,
+    CLEAR_HEADER_BYTES = 16, /* of an encrypted packet */
     PACKET_OVERHEAD_BYTES = PACKET_HEADER_BYTES + CHECKSUM_BYTES,
     BASE_PACKET_BYTES = 1200, /* what every path must carry */
     MAX_PACKET_BYTES = 8972,
@@ -120,17 +121,21 @@ static inline bool packet_has_frames(uint8_t type)
     return (type & ~PACKET_FLAGS_MASK) == PACKET_FRAMES || packet_is_encrypted(type);
 }
 
+/* In an encrypted packet the floor distance changes places with the length, and is encrypted too.
+ * What stays clear is then one block of the cipher, and at the usual MTU so is the rest a whole
+ * number of blocks, which saves a seventh of its time. */
 static inline void packet_header_write(struct writer *writer, const struct packet_header *header)
 {
     write_u8(writer, (header->encrypted ? PACKET_ENCRYPTED : PACKET_FRAMES) | header->urgency |
                          (header->backlog ? PACKET_FLAG_BACKLOG : 0));
     write_u8(writer, header->path);
-    write_u16(writer, header->floor_distance);
+    write_u16(writer, header->encrypted ? header->length : header->floor_distance);
     write_u32(writer, header->number);
     write_u64(writer, header->connection_id);
-    write_u16(writer, header->length);
+    write_u16(writer, header->encrypted ? header->floor_distance : header->length);
 }
 
+/* An encrypted packet's floor distance is not known yet. */
 static inline struct packet_header packet_header_read(struct reader *reader)
 {
     struct packet_header header;
@@ -143,6 +148,10 @@ static inline struct packet_header packet_header_read(struct reader *reader)
     header.number = read_u32(reader);
     header.connection_id = read_u64(reader);
     header.length = read_u16(reader);
+    if (header.encrypted) {
+        header.length = header.floor_distance;
+        header.floor_distance = 0;
+    }
     return header;
 }
 
