@@ -61,14 +61,20 @@ static void sample(struct crowding *crowding, uint64_t now_ns)
     crowding->queued_last_time = queued;
 }
 
+bool crowding_takes_turns(const sleet_endpoint *endpoint)
+{
+    static _Thread_local const sleet_endpoint *last_polled;
+    bool took_turns = last_polled != endpoint;
+    last_polled = endpoint;
+    return took_turns;
+}
+
 uint64_t crowding_nap_ns(sleet_endpoint *endpoint, bool had_completions)
 {
     struct crowding *crowding = &endpoint->crowding;
     uint64_t now_ns = endpoint->engine.transport.now_ns;
     /* A thread that serves several endpoints must not sleep on one of them. */
-    static _Thread_local const sleet_endpoint *last_polled;
-    bool took_turns = last_polled != endpoint;
-    last_polled = endpoint;
+    bool took_turns = crowding_takes_turns(endpoint);
     if (had_completions || took_turns || endpoint->traffic_ns != crowding->traffic_ns ||
         now_ns - crowding->polled_ns > SPINNING_GAP_NS)
         crowding->polls = 0;

@@ -83,6 +83,7 @@ struct sleet_endpoint {
     uint64_t side_busy_until_ns;
     uint64_t timers_put_off_since_ns;
     bool just_delivered;
+    unsigned glances_left; /* polls that may look at shared memory and nothing else */
     struct packing packing;
     struct crowding crowding;
     struct helper helper;
@@ -116,6 +117,10 @@ bool progress_round(sleet_endpoint *endpoint);
 
 /* The same for an application's thread, which keeps the helper away. */
 void progress_attend(sleet_endpoint *endpoint);
+
+/* Serves neighbours without a look at the sockets or the clock. Only while there are glances left.
+ */
+void progress_glance(sleet_endpoint *endpoint);
 void progress_flush(sleet_endpoint *endpoint);
 
 /* When the next round is needed even if nothing arrives. */
@@ -144,7 +149,11 @@ void readiness_update(sleet_endpoint *endpoint);
 
 /* ---- crowding.c ---- */
 
-/* Call it after each poll. Returns how long that poll should now nap; nearly always 0. */
+/* Whether this thread last polled another endpoint. Call it in each poll. */
+bool crowding_takes_turns(const sleet_endpoint *endpoint);
+
+/* Call it after each poll that is no glance. Returns how long that poll should now nap; nearly
+ * always 0. */
 uint64_t crowding_nap_ns(sleet_endpoint *endpoint, bool had_completions);
 
 /* ---- packing.c ---- */

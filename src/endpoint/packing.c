@@ -47,8 +47,10 @@ int packing_enter(sleet_endpoint *endpoint, sleet_peer peer)
         return status;
     /* Reading the clock is a tenth of a message's way to a neighbour, so there it comes after. */
     endpoint->packing.posts_to_neighbour = engine_is_neighbour(&endpoint->engine, peer);
-    if (!endpoint->packing.posts_to_neighbour)
+    if (!endpoint->packing.posts_to_neighbour) {
         engine_set_time(&endpoint->engine, monotonic_ns());
+        endpoint->glances_left = 0;
+    }
     return SLEET_OK;
 }
 

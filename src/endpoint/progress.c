@@ -18,8 +18,11 @@ static const uint64_t SPINNING_NS = 5 * MICROSECOND;
 
 /* Reading an empty socket takes as long as a message through shared memory. So while neighbours
  * are busy and the network is quiet, the sockets are read only this often. */
-static const uint64_t SOCKET_INTERVAL_NS = 25 * MICROSECOND;
+static const uint64_t SOCKET_INTERVAL_NS = 50 * MICROSECOND;
 static const uint64_t NETWORK_QUIET_NS = MILLISECOND;
+
+/* Even the clock is too slow then, and a program that spins has it read in one poll of so many. */
+enum { GLANCES = 15 };
 
 enum { MOST_EMPTYING_ROUNDS = 64 };
 
@@ -121,19 +124,36 @@ static bool sockets_can_wait(const sleet_endpoint *endpoint)
            now_ns - endpoint->sockets_read_ns < SOCKET_INTERVAL_NS && endpoint->side_check_due_ns;
 }
 
+static bool serve_neighbours(sleet_endpoint *endpoint)
+{
+    bool any = shortcuts_serve(&endpoint->engine.transport);
+    if (any)
+        endpoint->traffic_ns = endpoint->engine.transport.now_ns;
+    return any;
+}
+
+void progress_glance(sleet_endpoint *endpoint)
+{
+    endpoint->glances_left--;
+    if (!endpoint->just_delivered)
+        serve_neighbours(endpoint);
+}
+
 bool progress_round(sleet_endpoint *endpoint)
 {
-    struct transport *transport = &endpoint->engine.transport;
+    const struct transport *transport = &endpoint->engine.transport;
+    endpoint->glances_left = 0;
     if (endpoint->packing.holding || transport->postponed.connection)
         progress_flush(endpoint);
     if (!endpoint->shared_memory.set.count)
         return attend_sockets(endpoint);
-    bool any = shortcuts_serve(transport);
-    if (any)
-        endpoint->traffic_ns = transport->now_ns;
+    bool any = serve_neighbours(endpoint);
     if (!sockets_can_wait(endpoint))
         return attend_sockets(endpoint) || any;
     progress_flush(endpoint);
+    uint64_t attended_ns = atomic_load_explicit(&endpoint->attended_ns, memory_order_relaxed);
+    if (transport->now_ns - attended_ns < SPINNING_NS)
+        endpoint->glances_left = GLANCES;
     return any;
 }
 

@@ -46,6 +46,16 @@ void readiness_update(sleet_endpoint *endpoint)
     }
 }
 
+static int hand_over(sleet_endpoint *endpoint, struct sleet_completion *completions,
+                     size_t capacity)
+{
+    struct engine *engine = &endpoint->engine;
+    engine->send_run++;
+    int count = (int)engine_read_completions(engine, completions, min_u64(capacity, INT_MAX));
+    endpoint->just_delivered = count > 0;
+    return count;
+}
+
 static int take(sleet_endpoint *endpoint, struct sleet_completion *completions, size_t capacity)
 {
     struct engine *engine = &endpoint->engine;
@@ -55,10 +65,7 @@ static int take(sleet_endpoint *endpoint, struct sleet_completion *completions, 
                          JUST_READ_NS;
     if (!just_read)
         progress_attend(endpoint);
-    engine->send_run++;
-    int count = (int)engine_read_completions(engine, completions, min_u64(capacity, INT_MAX));
-    endpoint->just_delivered = count > 0;
-    return count;
+    return hand_over(endpoint, completions, capacity);
 }
 
 /* Drops the lock for the while. It is too short for the helper to be told. */
@@ -78,12 +85,17 @@ KEPT_APART static int nap(sleet_endpoint *endpoint, uint64_t nap_ns,
     return take(endpoint, completions, capacity);
 }
 
-FLATTENED int sleet_poll(sleet_endpoint *endpoint, struct sleet_completion *completions,
-                         size_t capacity)
+static int glance(sleet_endpoint *endpoint, struct sleet_completion *completions, size_t capacity)
 {
-    int status = capacity && !completions ? SLEET_ERROR_INVALID : endpoint_enter(endpoint);
-    if (status != SLEET_OK)
-        return status;
+    crowding_takes_turns(endpoint);
+    progress_glance(endpoint);
+    return hand_over(endpoint, completions, capacity);
+}
+
+static int poll_fully(sleet_endpoint *endpoint, struct sleet_completion *completions,
+                      size_t capacity)
+{
+    engine_set_time(&endpoint->engine, monotonic_ns());
     /* The descriptor may have woken the caller for a side socket. */
     if (endpoint->readiness.epoll_descriptor >= 0)
         endpoint->side_check_due_ns = 0;
@@ -92,8 +104,18 @@ FLATTENED int sleet_poll(sleet_endpoint *endpoint, struct sleet_completion *comp
         endpoint->engine.config.nap
             ? crowding_nap_ns(endpoint, count > 0 || engine_has_completions(&endpoint->engine))
             : 0;
-    if (nap_ns)
-        count = nap(endpoint, nap_ns, completions, capacity);
+    return nap_ns ? nap(endpoint, nap_ns, completions, capacity) : count;
+}
+
+FLATTENED int sleet_poll(sleet_endpoint *endpoint, struct sleet_completion *completions,
+                         size_t capacity)
+{
+    int status = capacity && !completions ? SLEET_ERROR_INVALID : endpoint_lock(endpoint);
+    if (status != SLEET_OK)
+        return status;
+    int count = endpoint->glances_left && endpoint->readiness.epoll_descriptor < 0
+                    ? glance(endpoint, completions, capacity)
+                    : poll_fully(endpoint, completions, capacity);
     endpoint_leave(endpoint);
     return count;
 }

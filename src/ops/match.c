@@ -36,12 +36,28 @@ struct receive *match_find_receive(struct peer *peer, const struct message_heade
     return wildcard ? wildcard : directed;
 }
 
-static struct incoming *find_message(struct engine *engine, struct peer *peer, uint32_t channel,
-                                     uint64_t tag, uint64_t ignore)
+/* A walk through the waiting messages of one peer, or of any. */
+struct search {
+    struct list *head;
+    struct list *next;
+    bool by_peer;
+};
+
+static struct search start_search(struct engine *engine, struct peer *peer, uint32_t channel)
 {
-    LIST_FOR_EACH (link, peer ? &peer->unexpected : &engine->unexpected[channel]) {
-        struct incoming *incoming = peer ? CONTAINER_OF(link, struct incoming, peer_link)
-                                         : CONTAINER_OF(link, struct incoming, link);
+    struct list *head = peer ? &peer->unexpected : &engine->unexpected[channel];
+    return (struct search){head, head->next, peer};
+}
+
+/* What it returns may be taken off the lists, and the search continued. */
+static struct incoming *find_message(struct search *search, uint32_t channel, uint64_t tag,
+                                     uint64_t ignore)
+{
+    while (search->next != search->head) {
+        struct list *link = search->next;
+        search->next = link->next;
+        struct incoming *incoming = search->by_peer ? CONTAINER_OF(link, struct incoming, peer_link)
+                                                    : CONTAINER_OF(link, struct incoming, link);
         if (matches(&incoming->header, channel, tag, ignore))
             return incoming;
     }
@@ -107,8 +123,9 @@ void match_complete(struct engine *engine, struct receive *receive, int status)
 static bool take_waiting(struct engine *engine, struct receive *receive, struct peer *peer)
 {
     const struct sleet_completion *wanted = &receive->operation.completion;
+    struct search search = start_search(engine, peer, wanted->channel);
     for (struct incoming *incoming;
-         (incoming = find_message(engine, peer, wanted->channel, wanted->tag, receive->ignore));) {
+         (incoming = find_message(&search, wanted->channel, wanted->tag, receive->ignore));) {
         struct receive *taker = match_take(engine, receive, &incoming->header);
         bool used_up = taker == receive;
         incoming_attach(unlist(incoming), taker);
@@ -171,7 +188,8 @@ static int look_up(struct engine *engine, const struct sleet_receive_request *re
         return SLEET_ERROR_INVALID;
     if (request->peer != SLEET_ANY_PEER && !(*peer = peer_resolve(engine, request->peer)))
         return SLEET_ERROR_UNKNOWN_PEER;
-    *incoming = find_message(engine, *peer, request->channel, request->tag, request->ignore);
+    struct search search = start_search(engine, *peer, request->channel);
+    *incoming = find_message(&search, request->channel, request->tag, request->ignore);
     return SLEET_OK;
 }
 

@@ -6,6 +6,7 @@
 #include "ops/state.h"
 
 static const uint64_t FLOOR_BYTES = 4 * KIBIBYTE;
+static const uint64_t LARGEST_ATOMIC_BYTES = 2 * SLEET_MAX_ATOMIC_BYTES + MESSAGE_COST_BYTES;
 static const uint64_t MOST_OPENING_BYTES = 256 * KIBIBYTE;
 static const uint64_t MOST_SHARE_BYTES = 4 * MEBIBYTE;
 static const uint64_t LEAST_WANTED_BYTES = 2 * (SLEET_MAX_EAGER_BYTES + MESSAGE_COST_BYTES);
@@ -50,8 +51,9 @@ static uint64_t affordable_bytes(const struct peer *peer, uint64_t share)
     uint64_t outstanding = unspent_bytes(credit) + credit->held_bytes;
     uint64_t room = min_u64(room_bytes(peer->engine),
                             excess(peer->engine->config.unexpected_limit_bytes / 2, outstanding));
-    return max_u64(min_u64(excess(share, unspent_bytes(credit)), room),
-                   excess(FLOOR_BYTES, outstanding));
+    uint64_t floor =
+        FLOOR_BYTES + (credit->peer_wants && credit->wants_for_atomic ? LARGEST_ATOMIC_BYTES : 0);
+    return max_u64(min_u64(excess(share, unspent_bytes(credit)), room), excess(floor, outstanding));
 }
 
 static void promise(struct peer *peer, uint64_t bytes)
@@ -144,7 +146,7 @@ void credit_review(struct peer *peer)
     wake_one_short(peer->engine);
 }
 
-bool credit_spend(struct peer *peer, uint64_t eager_bytes)
+bool credit_spend(struct peer *peer, uint64_t eager_bytes, bool for_atomic)
 {
     struct credit *credit = &peer->credit;
     if (credit->spent_bytes + MESSAGE_COST_BYTES + eager_bytes <= credit->limit_bytes) {
@@ -155,7 +157,9 @@ bool credit_spend(struct peer *peer, uint64_t eager_bytes)
         credit->has_asked = true;
         credit->asking = true;
         peer->engine->counters.credit_waits++;
-        struct message_header want = {.kind = MESSAGE_WANT, .length = credit->limit_bytes};
+        struct message_header want = {.kind = MESSAGE_WANT,
+                                      .flags = for_atomic ? MESSAGE_FOR_ATOMIC : 0,
+                                      .length = credit->limit_bytes};
         contact_send(&peer->contact, compose(&credit->want, PURPOSE_WANT, &want, NULL, 0),
                      PRIORITY_URGENT);
     }
@@ -168,6 +172,7 @@ void credit_on_message(struct peer *peer, const struct message_header *header)
     if (header->kind == MESSAGE_WANT) {
         /* If it crossed a grant, the peer will ask again should that not do. */
         credit->peer_wants |= header->length == credit->granted_bytes;
+        credit->wants_for_atomic = header->flags & MESSAGE_FOR_ATOMIC;
     } else {
         credit->limit_bytes = max_u64(credit->limit_bytes, header->length);
         credit->scarce = header->flags & MESSAGE_SCARCE;

@@ -49,11 +49,11 @@ void outgoing_complete(struct send *send, int status)
 {
     struct peer *peer = send->peer;
     struct engine *engine = peer->engine;
-    int failure = send->unflushed_status ? send->unflushed_status : status;
+    /* A flush needs nothing of the peer, so the end of the connection is no failure of its own. */
     if (operation_of(send) == SLEET_FLUSH)
-        status = failure;
-    else if (failure)
-        hand_down(send, failure);
+        status = (int)send->unflushed_status;
+    else if (send->unflushed_status || status)
+        hand_down(send, send->unflushed_status ? send->unflushed_status : status);
     list_remove(&send->order_link);
     peer->sends--;
     if (send->flags & SLEET_COPY)
@@ -77,7 +77,7 @@ void outgoing_take_step(struct send *send)
 enum launch outgoing_launch(struct send *send, uint64_t eager_bytes, bool awaits_answer)
 {
     struct peer *peer = send->peer;
-    if (!credit_spend(peer, eager_bytes))
+    if (!credit_spend(peer, eager_bytes, operation_of(send) == SLEET_ATOMIC))
         return LAUNCH_WAIT;
     if (awaits_answer && !map_put(&peer->awaiting_answer, &peer->engine->pool, send->key, send)) {
         peer->credit.spent_bytes -= MESSAGE_COST_BYTES + eager_bytes;

@@ -102,6 +102,7 @@ struct credit {
     bool has_opened : 1;
     bool told_scarce : 1;
     bool peer_wants : 1;
+    bool wants_for_atomic : 1;
     bool granting : 1;
     bool scarce : 1; /* these three are the sending side's */
     bool has_asked : 1;
@@ -306,7 +307,7 @@ void credit_release(struct peer *peer, const struct message_header *header);
 void credit_review(struct peer *peer);
 
 /* The sending side. Returns false, and asks for more, if the credit does not reach. */
-bool credit_spend(struct peer *peer, uint64_t eager_bytes);
+bool credit_spend(struct peer *peer, uint64_t eager_bytes, bool for_atomic);
 
 void credit_on_message(struct peer *peer, const struct message_header *header);
 void credit_on_delivered(struct peer *peer, const struct transport_message *message);

@@ -32,6 +32,7 @@ enum {
     MESSAGE_HAS_LENGTHS = 0x20,  /* without it, the piece is the whole message */
     MESSAGE_SCARCE = 0x10,       /* credit: send no eager bytes that can be pulled instead */
     MESSAGE_AWAITS_MATCH = 0x10, /* tagged: answer the match with a pull, however short it is */
+    MESSAGE_FOR_ATOMIC = 0x10,   /* want: it is for an atomic, which cannot be made smaller */
     MESSAGE_FETCHING = 0x20,     /* atomic: the result has the old elements */
     MESSAGE_CHANNEL_MASK = 0x0f,
 
