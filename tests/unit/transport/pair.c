@@ -1,6 +1,8 @@
 #include "transport/pair.h"
 
+#include "ops/state.h"
 #include "testing.h"
+#include "transport/connection.h"
 
 enum { FIRST_PORT = 7000 };
 
@@ -9,40 +11,68 @@ static struct host host_of(enum side side)
     return host_from_ipv4((uint8_t[]){192, 0, 2, 1 + side});
 }
 
-struct pair *pair_open(void)
+struct identity pair_address(enum side side)
+{
+    return (struct identity){.hosts = {host_of(side)}, .port = FIRST_PORT, .host_count = 1};
+}
+
+static void start(struct pair *pair, enum side side, struct side_setup setup)
+{
+    struct config config;
+    config_init(&config);
+    config.link_bits_per_second = UINT64_C(10000000000);
+    config.protection = setup.only_admits ? PROTECTION_ADMIT : PROTECTION_ENCRYPT;
+    struct local_setup local = {
+        .identity = pair_address(side),
+        .bound = true,
+        .socket_count = (uint8_t)config.paths,
+        .mtu_bytes = PAIR_MTU_BYTES,
+        .loopback_mtu_bytes = PAIR_MTU_BYTES,
+        .receive_room_bytes = MEBIBYTE,
+        .secret = {1 + side, setup.life},
+    };
+    local.identity.hosts[0].bytes[HOST_BYTES - 1] += setup.elsewhere ? 100 : 0;
+    for (uint8_t socket = 0; socket < local.socket_count; socket++)
+        local.socket_ports[socket] = FIRST_PORT + socket;
+    struct engine *engine = &pair->engines[side];
+    assert_int_equal(engine_init(engine, &config, &local, pair->now_ns), SLEET_OK);
+    struct key key = pair_key(setup.key);
+    if (setup.key)
+        assert_int_equal(tenant_set_own_key(&engine->transport, &key), SLEET_OK);
+    if (setup.epoch_bits)
+        engine->transport.keyring->epoch_bits = setup.epoch_bits;
+    struct identity server = pair_address(SERVER);
+    if (side == CLIENT)
+        assert_int_equal(engine_peer_add(engine, &server, &pair->server), SLEET_OK);
+}
+
+static void stop(struct pair *pair, enum side side)
+{
+    engine_destroy(&pair->engines[side]);
+    assert_int_equal(pair->engines[side].pool.live_bytes, 0);
+}
+
+struct pair *pair_open_with(struct side_setup client, struct side_setup server)
 {
     static struct pair pair;
     pair.now_ns = SECOND;
     pair.sent = 0;
     pair.delivered = 0;
-    struct config config;
-    config_init(&config);
-    config.link_bits_per_second = UINT64_C(10000000000);
-    for (enum side side = CLIENT; side <= SERVER; side++) {
-        struct local_setup local = {
-            .identity = {.hosts = {host_of(side)}, .port = FIRST_PORT, .host_count = 1},
-            .bound = true,
-            .socket_count = (uint8_t)config.paths,
-            .mtu_bytes = PAIR_MTU_BYTES,
-            .loopback_mtu_bytes = PAIR_MTU_BYTES,
-            .receive_room_bytes = MEBIBYTE,
-            .secret = {1 + side},
-        };
-        for (uint8_t socket = 0; socket < local.socket_count; socket++)
-            local.socket_ports[socket] = FIRST_PORT + socket;
-        assert_int_equal(engine_init(&pair.engines[side], &config, &local, pair.now_ns), SLEET_OK);
-    }
-    struct identity server = {.hosts = {host_of(SERVER)}, .port = FIRST_PORT, .host_count = 1};
-    assert_int_equal(engine_peer_add(&pair.engines[CLIENT], &server, &pair.server), SLEET_OK);
+    start(&pair, CLIENT, client);
+    start(&pair, SERVER, server);
     return &pair;
+}
+
+void pair_restart(struct pair *pair, enum side side, struct side_setup setup)
+{
+    stop(pair, side);
+    start(pair, side, setup);
 }
 
 void pair_close(struct pair *pair)
 {
-    for (enum side side = CLIENT; side <= SERVER; side++) {
-        engine_destroy(&pair->engines[side]);
-        assert_int_equal(pair->engines[side].pool.live_bytes, 0);
-    }
+    stop(pair, CLIENT);
+    stop(pair, SERVER);
 }
 
 /* What is addressed to nobody, or does not fit the log, is lost. */
@@ -120,6 +150,34 @@ void pair_run(struct pair *pair)
         continue;
 }
 
+int pair_await(struct pair *pair, bool (*meddle)(struct pair *pair, struct packet *packet))
+{
+    struct sleet_completion done;
+    for (pair_collect(pair); !engine_read_completions(&pair->engines[CLIENT], &done, 1);) {
+        if (pair->delivered == pair->sent) {
+            pair->delivered = pair->sent = 0;
+            REQUIRE(pair_step(pair, 10 * SECOND));
+            continue;
+        }
+        struct packet packet = pair->log[pair->delivered++];
+        if (!meddle || meddle(pair, &packet))
+            pair_inject(pair, &packet);
+    }
+    return done.status;
+}
+
+struct connection *pair_connection(struct pair *pair, enum side side)
+{
+    struct connection *connection =
+        peer_resolve(&pair->engines[CLIENT], pair->server)->contact.connection;
+    REQUIRE(connection);
+    if (side == SERVER)
+        connection = map_get(&pair->engines[SERVER].transport.connections_by_remote_id,
+                             connection->local_id);
+    REQUIRE(connection);
+    return connection;
+}
+
 void pair_send(struct pair *pair, const void *bytes, size_t length, uint64_t tag, uint32_t flags)
 {
     struct sleet_send_request request = {.size = sizeof request,
@@ -147,6 +205,14 @@ size_t pair_take_completions(struct pair *pair, enum side side, size_t *failures
          count++)
         *failures += done.status != SLEET_OK;
     return count;
+}
+
+struct greeting packet_greeting(const struct packet *packet)
+{
+    struct reader reader = reader_over(packet->bytes, packet->length - CHECKSUM_BYTES);
+    struct greeting greeting;
+    REQUIRE(greeting_read(&reader, &greeting));
+    return greeting;
 }
 
 void packet_reseal(struct packet *packet)

@@ -29,6 +29,21 @@ static struct greeting example(void)
     };
 }
 
+static struct greeting extended_example(void)
+{
+    static const uint8_t MESSAGE[NOISE_MESSAGE_BYTES] = {0xee};
+    static struct hmac_key key;
+    hmac_key_init(&key, (uint8_t[HASH_BYTES]){7});
+    struct greeting greeting = example();
+    greeting.features = FEATURE_REMOTE_MEMORY | FEATURE_MATCHED_SEND;
+    greeting.traffic_class = 2;
+    greeting.only_admits = true;
+    greeting.noise_message = MESSAGE;
+    greeting.seal = (struct seal){
+        .present = true, .key_id = 0x8182838485868788, .place = 0x9192939495969798, .key = &key};
+    return greeting;
+}
+
 static bool reads(const uint8_t *packet, size_t length, struct greeting *greeting)
 {
     struct reader reader = reader_over(packet, length);
@@ -47,13 +62,50 @@ CASE(greeting_write__golden_bytes)
 {
     struct greeting greeting = example();
     assert_golden(&greeting);
-    assert_bytes((uint8_t[]){PACKET_CHALLENGE, PACKET_WELCOME, PACKET_REFUSAL}, 3, "42 43 44");
+    assert_bytes((uint8_t[]){PACKET_CHALLENGE, PACKET_WELCOME, PACKET_REFUSAL, PACKET_INQUIRY}, 4,
+                 "42 43 44 46");
+    assert_bytes((uint8_t[]){REFUSAL_KEY, REFUSAL_NO_CONNECTION}, 2, "04 05");
     assert_bytes((uint8_t[]){REFUSAL_VERSION, REFUSAL_FULL, REFUSAL_OTHER_ENDPOINT}, 3, "01 02 03");
+}
+
+/* The proof and the terms were worked out with Python's hmac and hashlib. */
+CASE(greeting_write__golden_bytes_of_every_extension)
+{
+    struct greeting greeting = extended_example();
+    uint8_t packet[MAX_GREETING_BYTES];
+    size_t length = greeting_write(packet, &greeting) - CHECKSUM_BYTES;
+    assert_bytes(packet, length,
+                 GOLDEN_HELLO
+                 "0001 0001 03  0002 0001 02  0003 0041 01"
+                 "ee00000000000000 0000000000000000 0000000000000000 0000000000000000"
+                 "0000000000000000 0000000000000000 0000000000000000 0000000000000000"
+                 "0004 0020 8182838485868788 9192939495969798 6d09254ffcdacbe6f48bdbc2ad62e277");
+    assert_true(reads(packet, length, &greeting));
+    uint8_t terms[TERMS_BYTES];
+    greeting_terms(&greeting, terms);
+    assert_bytes(terms, sizeof terms, "c852350c91f5101d4281f527457d86b7");
+}
+
+CASE(greeting_seal_is_right__not_after_any_change_or_addition)
+{
+    struct greeting greeting = extended_example();
+    const struct hmac_key *key = greeting.seal.key;
+    uint8_t packet[MAX_GREETING_BYTES];
+    size_t length = greeting_write(packet, &greeting) - CHECKSUM_BYTES;
+    assert_true(reads(packet, length, &greeting) && greeting_seal_is_right(&greeting, key));
+    for (size_t index = 0; index < 8 * length; index++) {
+        packet[index / 8] ^= bit(index % 8);
+        assert_false(reads(packet, length, &greeting) && greeting.seal.present &&
+                     greeting_seal_is_right(&greeting, key));
+        packet[index / 8] ^= bit(index % 8);
+    }
+    assert_false(
+        reads(packet, length + bytes_from_hex(packet + length, "0001 0001 00"), &greeting));
 }
 
 CASE(greeting_write__the_most_hosts_fit)
 {
-    struct greeting greeting = example();
+    struct greeting greeting = extended_example();
     for (; greeting.sender.host_count < MAX_HOSTS; greeting.sender.host_count++)
         greeting.sender.hosts[greeting.sender.host_count] = host_from_text("2001:db8::9");
     uint8_t packet[MAX_GREETING_BYTES];
@@ -115,6 +167,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(greeting_write__golden_bytes),
+        cmocka_unit_test(greeting_write__golden_bytes_of_every_extension),
+        cmocka_unit_test(greeting_seal_is_right__not_after_any_change_or_addition),
         cmocka_unit_test(greeting_write__the_most_hosts_fit),
         cmocka_unit_test(greeting_read__skips_whole_extensions_and_refuses_every_other_cut),
         cmocka_unit_test(greeting_read__impossible_fields),

@@ -40,6 +40,14 @@ CASE(packet_header__golden_bytes)
     assert_true(header.connection_id == 0x1112131415161718 && header.number == 0x01020304);
     assert_true(header.floor_distance == 0x0506 && header.path == 9 && header.length == 1472);
     assert_true(header.urgency == URGENCY_SOON && header.backlog && !reader.failed);
+
+    header.encrypted = true;
+    writer = writer_over(bytes, PACKET_HEADER_BYTES);
+    packet_header_write(&writer, &header);
+    assert_written(&writer, "b6 09 05c0 01020304 1112131415161718 0506");
+    reader = reader_over(bytes, PACKET_HEADER_BYTES);
+    header = packet_header_read(&reader);
+    assert_true(header.encrypted && header.length == 1472);
 }
 
 static void assert_piece(uint64_t offset, const char *hex)
