@@ -24,7 +24,8 @@ static const double ROUND_TRIP_MEMORY_BYTES = MEBIBYTE;
 
 static const double FIRST_GROWTH = 1.0 / 32;
 static const double MOST_GROWTH = 4;
-static const double TOLERANCE = 0.1; /* the part of its due that a tenant may miss by chance */
+static const double TOLERANCE = 0.1;   /* the part of its due that a tenant may miss by chance */
+static const double HELD_ABOVE = 0.75; /* of its due */
 static const double MOST_STEP_OF_TOTAL = 1.0 / 8;
 static const double MOST_STEP_OF_LEVEL = 0.5;
 
@@ -49,8 +50,9 @@ struct survey {
     double top_level;      /* the most that a tenant used, apart from catching up */
     double contested_rate; /* of the tenants that could use a whole share */
     double contested_weight;
-    double held_rate;      /* of those among them that are not deprived */
-    double shortfall_rate; /* of the deprived */
+    bool contest_is_unfair; /* one of them is deprived */
+    double held_rate;       /* of those among them that a lower level would slow */
+    double shortfall_rate;  /* of the deprived */
 };
 
 static struct meter *meter_at(struct list *link)
@@ -141,9 +143,10 @@ static void judge(const struct division *division, struct meter *meter, struct s
     }
     if (max_double(demand_rate, meter->used_rate) < (1 - TOLERANCE) * due_rate)
         return;
+    survey->contest_is_unfair |= is_deprived;
     survey->contested_rate += meter->used_rate;
     survey->contested_weight += claim_of(meter);
-    survey->held_rate += is_deprived ? 0 : meter->used_rate;
+    survey->held_rate += meter->used_rate >= HELD_ABOVE * due_rate ? meter->used_rate : 0;
 }
 
 /* Each failure in a row doubles the wait for the next trial, since trials cost the others. */
@@ -151,13 +154,12 @@ static void give_verdict(struct division *division, bool failed)
 {
     LIST_FOR_EACH (link, &division->meters) {
         struct meter *meter = meter_at(link);
-        if (meter->deprived_period < division->trial.first_period)
-            continue;
-        if (failed) {
+        if (failed && meter->deprived_period + 1 >= division->period) {
             meter->content_periods = clamp_u64(2 * meter->content_periods, 1, MOST_CONTENT_PERIODS);
             meter->content_until_period = division->period + 1 + meter->content_periods;
             meter->content_rate = meter->usual_rate;
-        } else if (division->period >= meter->content_until_period) {
+        } else if (meter->deprived_period >= division->trial.first_period &&
+                   division->period >= meter->content_until_period) {
             meter->content_periods /= 2;
         }
     }
@@ -195,7 +197,7 @@ static void lower_level(struct division *division, const struct survey *survey)
     division->level =
         survey->top_level * (1 - min_double(step_rate / survey->held_rate, MOST_STEP_OF_LEVEL));
     /* Below that, a deprived tenant would be held too. */
-    if (survey->held_rate < survey->contested_rate)
+    if (survey->contest_is_unfair)
         division->level = max_double(division->level, even_level(survey));
     division->growth = FIRST_GROWTH;
 }

@@ -58,6 +58,7 @@ bool share_refuses(struct connection *connection)
 {
     const struct meter *meter = &connection->member.share->meters[INBOUND];
     double since_ns = (double)(connection_now_ns(connection) - meter->charged_ns);
-    return meter->debt_bytes > meter->allowed_rate * (MOST_DEBT_NS + since_ns) +
+    return meter->allowed_rate > 0 &&
+           meter->debt_bytes > meter->allowed_rate * (MOST_DEBT_NS + since_ns) +
                                    (double)connection->transport->local.receive_room_bytes;
 }

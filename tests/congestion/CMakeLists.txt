@@ -15,3 +15,8 @@ foreach(name dcqcn_yields_to_marks dcqcn_survives_loss timely_yields_to_delay ti
   set_tests_properties(lab_${name} PROPERTIES LABELS lab SKIP_RETURN_CODE 77 TIMEOUT 120
     ENVIRONMENT PYTHONPATH=${PROJECT_SOURCE_DIR}/lab:${PROJECT_SOURCE_DIR}/tests/lab)
 endforeach()
+
+add_executable(api_marks marks_test.c)
+target_link_libraries(api_marks PRIVATE api_support sleet_static)
+add_test(NAME api_marks COMMAND api_marks)
+set_tests_properties(api_marks PROPERTIES LABELS api TIMEOUT 300)
