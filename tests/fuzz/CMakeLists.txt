@@ -1,0 +1,22 @@
+# Built by `run`, these are libFuzzer's targets. In any other build they only replay their seeds.
+add_library(fuzz_support STATIC fuzz.c forge.c forge_greeting.c program.c steps.c world.c)
+target_link_libraries(fuzz_support PUBLIC sleet_static)
+add_library(fuzz_replay OBJECT replay.c)
+target_link_libraries(fuzz_replay PRIVATE fuzz_support)
+
+add_custom_target(fuzzers)
+foreach(name wire text handshake connection ring)
+  add_executable(fuzz_${name} ${name}_fuzzer.c)
+  target_link_libraries(fuzz_${name} PRIVATE fuzz_support)
+  add_dependencies(fuzzers fuzz_${name})
+  if(SLEET_SANITIZE MATCHES fuzzer)
+    target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
+  else()
+    target_link_libraries(fuzz_${name} PRIVATE fuzz_replay)
+    add_test(NAME fuzz_${name}_seeds COMMAND fuzz_${name})
+    set_tests_properties(fuzz_${name}_seeds PROPERTIES LABELS unit TIMEOUT 60)
+  endif()
+endforeach()
+
+target_link_libraries(fuzz_text PRIVATE sleet_cli_perf)
+target_link_options(fuzz_text PRIVATE -Wl,--wrap=getaddrinfo)
