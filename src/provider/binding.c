@@ -149,8 +149,8 @@ static int enable_locked(struct provider_endpoint *endpoint)
         return -FI_ENOAV;
     bool transmits = endpoint->transmit.cq || (counted_kinds(endpoint) & TRANSMIT_KINDS);
     bool receives = endpoint->receive.cq || (counted_kinds(endpoint) & FI_RECV);
-    if (((endpoint->caps & TRANSMIT_KINDS) && !transmits) ||
-        ((endpoint->caps & FI_RECV) && !receives))
+    /* A direction that nobody listens to refuses its calls. Only a pure target needs neither. */
+    if ((endpoint->caps & (TRANSMIT_KINDS | FI_RECV)) && !transmits && !receives)
         return -FI_ENOCQ;
     int result = join_domain(endpoint);
     if (result != 0) {

@@ -72,7 +72,10 @@ void provider_completion_to_error(const struct provider_completion *completion,
     error->err = completion->error;
     error->prov_errno = completion->status;
 
-    bool has_buffer = error->err_data && error->err_data_size > 0;
+    /* Other providers have nothing to say of a cancellation, so programs that read no other error
+     * get away with an entry that they never initialized. */
+    bool has_buffer =
+        completion->error != FI_ECANCELED && error->err_data && error->err_data_size > 0;
     if (completion->address_bytes > 0) {
         if (!has_buffer)
             error->err_data = spare;

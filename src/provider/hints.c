@@ -126,7 +126,9 @@ int provider_hints_grant_mr_mode(uint64_t caps, int tolerated)
         return 0;
     if (tolerated == PROVIDER_MR_BASIC || tolerated == PROVIDER_MR_SCALABLE)
         return tolerated;
-    return tolerated & (FI_MR_PROV_KEY | FI_MR_VIRT_ADDR);
+    int uses_requested_keys = 0;
+    fi_param_get_bool(&provider_identity, PROVIDER_REQUESTED_KEYS, &uses_requested_keys);
+    return uses_requested_keys ? 0 : tolerated & (FI_MR_PROV_KEY | FI_MR_VIRT_ADDR);
 }
 
 static const char *class_of_code_point(uint32_t point)

@@ -164,7 +164,8 @@ static void echo_domain(const struct fi_info *hints, struct fi_info *info)
     ECHO(domain_attr->threading);
     ECHO(domain_attr->control_progress);
     ECHO(domain_attr->data_progress);
-    ECHO(domain_attr->av_type);
+    /* FI_AV_UNSPEC, as an answer, says that either type will do. */
+    info->domain_attr->av_type = hints->domain_attr->av_type;
     ECHO(domain_attr->tclass);
     info->domain_attr->mr_mode =
         provider_hints_grant_mr_mode(info->caps, hints->domain_attr->mr_mode);

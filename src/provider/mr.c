@@ -255,6 +255,11 @@ static int admit_locked(struct provider_mr *region)
     return domain->mr_mode & FI_MR_ENDPOINT ? 0 : enable(region);
 }
 
+static struct iovec memory_of(const struct fi_mr_attr *attributes)
+{
+    return attributes->iov_count > 0 ? *attributes->mr_iov : (struct iovec){0};
+}
+
 static int check_request(const struct fi_mr_attr *attributes, uint64_t flags)
 {
     if (flags & ~FI_RMA_EVENT)
@@ -265,9 +270,11 @@ static int check_request(const struct fi_mr_attr *attributes, uint64_t flags)
         return 0;
     if (attributes->offset != 0 || attributes->auth_key_size != 0)
         return -FI_EINVAL;
+    struct iovec memory = memory_of(attributes);
+    if (memory.iov_len > UINTPTR_MAX - (uintptr_t)memory.iov_base)
+        return -FI_EINVAL;
     /* MPICH asks for this for a dynamic window, and uses messages when it is refused. */
-    if (attributes->iov_count == 1 && !attributes->mr_iov->iov_base &&
-        attributes->mr_iov->iov_len > 0) {
+    if (!memory.iov_base && memory.iov_len > 0) {
         PROVIDER_WARN(
             FI_LOG_MR,
             "not registered: a region at address 0 would open the whole process to its peers\n");
@@ -291,7 +298,7 @@ static int register_described(struct fid *parent, const struct fi_mr_attr *attri
                    region,
                    attributes->requested_key},
         .domain = domain,
-        .memory = attributes->iov_count > 0 ? *attributes->mr_iov : (struct iovec){0},
+        .memory = memory_of(attributes),
         .remote_access = attributes->access & PROVIDER_TARGET_DIRECTIONS,
     };
     domain->children++;

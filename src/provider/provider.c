@@ -83,5 +83,9 @@ struct fi_provider *fi_prov_ini(void)
      * library and not that of our headers. */
     uint32_t running = fi_version();
     provider_identity.fi_version = running < NEWEST_KNOWN_API ? running : NEWEST_KNOWN_API;
+    fi_param_define(&provider_identity, PROVIDER_REQUESTED_KEYS, FI_PARAM_BOOL,
+                    "Name regions by their requested keys and by offsets from 0, for a program "
+                    "that does so although its hints allow otherwise. Such keys can be guessed. "
+                    "(default: no)");
     return &provider_identity;
 }

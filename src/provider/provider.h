@@ -12,6 +12,9 @@
 
 #define PROVIDER_NAME "sleet"
 
+/* libfabric reads it from FI_SLEET_REQUESTED_KEYS. */
+#define PROVIDER_REQUESTED_KEYS "requested_keys"
+
 extern struct fi_provider provider_identity;
 
 #define PROVIDER_WARN(subsystem, ...) FI_WARN(&provider_identity, subsystem, __VA_ARGS__)

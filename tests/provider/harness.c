@@ -16,6 +16,7 @@ void harness_start(const char *log_level)
     setenv("FI_LOG_PROV", "sleet", 1);
     setenv("SLEET_INTERFACE", "lo", 1);
     unsetenv("SLEET_LISTEN");
+    unsetenv("SLEET_KEY_FILE");
     if (log_level)
         setenv("FI_LOG_LEVEL", log_level, 1);
     else
@@ -48,16 +49,23 @@ void node_prepare(struct node *node, struct node_settings settings)
 {
     *node = (struct node){0};
     struct fi_info *usual = usual_hints();
+    usual->caps |= settings.more_caps;
+    usual->domain_attr->mr_mode = settings.mr_mode;
     assert_ok(fi_getinfo(API_VERSION, settings.source_host, settings.source_port,
                          settings.source_host || settings.source_port ? FI_SOURCE : 0,
                          settings.hints ? settings.hints : usual, &node->info));
     fi_freeinfo(usual);
+    node->info->domain_attr->mr_mode |= settings.domain_mr_mode;
     assert_ok(fi_fabric(node->info->fabric_attr, &node->fabric, NULL));
     assert_ok(fi_domain(node->fabric, node->info, &node->domain, NULL));
     struct fi_av_attr attributes = {.type = node->info->domain_attr->av_type};
     assert_ok(fi_av_open(node->domain, &attributes, &node->av, NULL));
     node->send_cq = open_queue(node, &settings);
     node->receive_cq = settings.two_queues ? open_queue(node, &settings) : node->send_cq;
+    node->counted = settings.counted;
+    if (settings.counted)
+        node->counter =
+            node_open_counter(node, settings.wait_object ? settings.wait_object : FI_WAIT_UNSPEC);
 }
 
 struct fid_ep *node_add_endpoint(struct node *node, uint64_t bind_flags)
@@ -67,6 +75,8 @@ struct fid_ep *node_add_endpoint(struct node *node, uint64_t bind_flags)
     assert_ok(fi_ep_bind(endpoint, &node->av->fid, 0));
     assert_ok(fi_ep_bind(endpoint, &node->send_cq->fid, FI_TRANSMIT | bind_flags));
     assert_ok(fi_ep_bind(endpoint, &node->receive_cq->fid, FI_RECV | bind_flags));
+    if (node->counter)
+        assert_ok(fi_ep_bind(endpoint, &node->counter->fid, node->counted));
     assert_ok(fi_enable(endpoint));
     return endpoint;
 }
@@ -87,6 +97,8 @@ void node_close_endpoint(struct node *node)
 void node_close(struct node *node)
 {
     node_close_endpoint(node);
+    if (node->counter)
+        assert_ok(fi_close(&node->counter->fid));
     if (node->receive_cq != node->send_cq)
         assert_ok(fi_close(&node->receive_cq->fid));
     assert_ok(fi_close(&node->send_cq->fid));

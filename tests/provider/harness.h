@@ -1,6 +1,7 @@
 /* Endpoints on loopback, reached only through libfabric's public API. */
 #pragma once
 
+#include <pthread.h>
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stdbool.h>
@@ -11,10 +12,12 @@
 
 #include <cmocka.h>
 #include <rdma/fabric.h>
+#include <rdma/fi_atomic.h>
 #include <rdma/fi_cm.h>
 #include <rdma/fi_domain.h>
 #include <rdma/fi_endpoint.h>
 #include <rdma/fi_errno.h>
+#include <rdma/fi_rma.h>
 #include <rdma/fi_tagged.h>
 
 #define API_VERSION FI_VERSION(1, 17)
@@ -32,6 +35,10 @@ enum { PATIENCE_MS = 20000, LIST_LIMIT = 16 };
 /* All zero gives one tagged-format queue for both directions, and the usual hints. */
 struct node_settings {
     const struct fi_info *hints;
+    uint64_t more_caps; /* these two change the usual hints */
+    int mr_mode;
+    int domain_mr_mode; /* added to the answer, before the domain opens */
+    uint64_t counted;   /* binds a counter with these flags */
     const char *source_host;
     const char *source_port;
     enum fi_cq_format format;
@@ -47,6 +54,8 @@ struct node {
     struct fid_av *av;
     struct fid_cq *send_cq;
     struct fid_cq *receive_cq;
+    struct fid_cntr *counter; /* NULL unless something is counted */
+    uint64_t counted;
     struct fid_ep *endpoint;
 };
 
@@ -79,6 +88,49 @@ void pair_close(struct pair *pair);
 int pair_set_up(void **state);
 int pair_tear_down(void **state);
 #define pair_test(function) cmocka_unit_test_setup_teardown(function, pair_set_up, pair_tear_down)
+
+/* A pair with FI_RMA and FI_ATOMIC, whose receiver has opened zeroed memory to reads and writes. */
+enum { WINDOW_BYTES = 1 << 20, WINDOW_KEY = 77 };
+#define REMOTE_ACCESS (FI_REMOTE_READ | FI_REMOTE_WRITE)
+
+struct window {
+    struct pair pair;
+    struct fid_ep *origin; /* the sender's endpoint and queue */
+    struct fid_cq *cq;
+    fi_addr_t target;
+    unsigned char *memory;
+    struct fid_mr *region;
+    uint64_t key;
+};
+
+void window_open(struct window *window, struct node_settings settings);
+void window_close(struct window *window);
+
+/* The memory, after a call into the target. ThreadSanitizer sees no order in packets, but does in
+ * the lock that the call shares with the helper thread that wrote there. */
+const unsigned char *window_look(struct window *window);
+
+int window_set_up(void **state);
+int window_tear_down(void **state);
+#define window_test(function) \
+    cmocka_unit_test_setup_teardown(function, window_set_up, window_tear_down)
+
+struct fid_mr *node_register(struct node *node, void *memory, size_t bytes, uint64_t access,
+                             uint64_t key);
+struct fid_cntr *node_open_counter(struct node *node, enum fi_wait_obj wait_object);
+
+/* A thread that makes one blocking call with no timeout: if nothing wakes it, joining it fails. */
+struct sleeper {
+    ssize_t (*call)(struct sleeper *sleeper);
+    void *object;
+    uint64_t threshold;
+    struct fi_cq_tagged_entry entry;
+    pthread_t thread;
+    ssize_t result;
+};
+
+void sleeper_start(struct sleeper *sleeper);
+ssize_t sleeper_join(struct sleeper *sleeper);
 
 int64_t now_ms(void);
 

@@ -26,7 +26,6 @@ static void enable__needs_an_address_vector_and_queues(void **state)
     assert_ok(fi_ep_bind(node.endpoint, &node.av->fid, 0));
     assert_int_equal(fi_enable(node.endpoint), -FI_ENOCQ);
     assert_ok(fi_ep_bind(node.endpoint, &node.send_cq->fid, FI_TRANSMIT));
-    assert_int_equal(fi_enable(node.endpoint), -FI_ENOCQ);
 
     fi_addr_t self = node_insert(&node, node.endpoint);
     assert_int_equal(fi_inject(node.endpoint, "", 1, self), -FI_EOPBADSTATE);
@@ -38,9 +37,8 @@ static void enable__needs_an_address_vector_and_queues(void **state)
 static void enable__a_sender_needs_no_receive_queue(void **state)
 {
     struct pair *pair = *state;
-    struct fi_info hints = {.caps = FI_TAGGED | FI_SEND};
     struct node node;
-    node_prepare(&node, (struct node_settings){.hints = &hints});
+    node_prepare(&node, (struct node_settings){0});
     assert_ok(fi_endpoint(node.domain, node.info, &node.endpoint, NULL));
     assert_ok(fi_ep_bind(node.endpoint, &node.av->fid, 0));
     assert_ok(fi_ep_bind(node.endpoint, &node.send_cq->fid, FI_TRANSMIT));

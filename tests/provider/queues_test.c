@@ -4,8 +4,6 @@
 
 #include "harness.h"
 
-enum { SETTLE_US = 50000 };
-
 static void assert_format_has_entries_of(enum fi_cq_format format, size_t entry_bytes)
 {
     struct pair pair;
@@ -126,33 +124,9 @@ static void sread__gives_up_no_sooner_than_its_timeout(void **state)
     node_close(&node);
 }
 
-/* A thread that reads without a timeout: if nothing wakes it, joining it fails the test. */
-struct sleeper {
-    pthread_t thread;
-    struct fid_cq *cq;
-    struct fi_cq_tagged_entry entry;
-    ssize_t result;
-};
-
-static void *sleep_on_queue(void *argument)
+static ssize_t sleep_on_queue(struct sleeper *sleeper)
 {
-    struct sleeper *sleeper = argument;
-    sleeper->result = fi_cq_sread(sleeper->cq, &sleeper->entry, 1, NULL, -1);
-    return NULL;
-}
-
-static void start_sleeper(struct sleeper *sleeper, struct fid_cq *cq)
-{
-    sleeper->cq = cq;
-    assert_ok(pthread_create(&sleeper->thread, NULL, sleep_on_queue, sleeper));
-    usleep(SETTLE_US);
-}
-
-static ssize_t join_sleeper(struct sleeper *sleeper)
-{
-    struct timespec deadline = {.tv_sec = time(NULL) + PATIENCE_MS / 1000};
-    assert_ok(pthread_timedjoin_np(sleeper->thread, NULL, &deadline));
-    return sleeper->result;
+    return fi_cq_sread(sleeper->object, &sleeper->entry, 1, NULL, -1);
 }
 
 static void sread__wakes_for_a_message_a_peek_a_cancel_and_a_signal(void **state)
@@ -160,28 +134,28 @@ static void sread__wakes_for_a_message_a_peek_a_cancel_and_a_signal(void **state
     struct pair pair;
     pair_open(&pair, (struct node_settings){.wait_object = FI_WAIT_UNSPEC, .two_queues = true});
     struct node *node = &pair.receiver;
-    struct sleeper sleeper;
+    struct sleeper sleeper = {.call = sleep_on_queue, .object = node->receive_cq};
     char text[8];
     assert_ok(fi_trecv(node->endpoint, text, sizeof text, NULL, FI_ADDR_UNSPEC, 1, 0, text));
-    start_sleeper(&sleeper, node->receive_cq);
+    sleeper_start(&sleeper);
     deliver(&pair.sender, pair.to_receiver, "wake up", 1);
-    assert_int_equal(join_sleeper(&sleeper), 1);
+    assert_int_equal(sleeper_join(&sleeper), 1);
     assert_ptr_equal(sleeper.entry.op_context, text);
 
-    start_sleeper(&sleeper, node->receive_cq);
+    sleeper_start(&sleeper);
     assert_ok(fi_trecvmsg(node->endpoint, &(struct fi_msg_tagged){0}, FI_PEEK));
-    assert_int_equal(join_sleeper(&sleeper), -FI_EAVAIL);
+    assert_int_equal(sleeper_join(&sleeper), -FI_EAVAIL);
     assert_int_equal(await_failure(node->receive_cq).err, FI_ENOMSG);
 
     assert_ok(fi_trecv(node->endpoint, text, sizeof text, NULL, FI_ADDR_UNSPEC, 1, 0, text));
-    start_sleeper(&sleeper, node->receive_cq);
+    sleeper_start(&sleeper);
     assert_ok(fi_cancel(&node->endpoint->fid, text));
-    assert_int_equal(join_sleeper(&sleeper), -FI_EAVAIL);
+    assert_int_equal(sleeper_join(&sleeper), -FI_EAVAIL);
     assert_int_equal(await_failure(node->receive_cq).err, FI_ECANCELED);
 
-    start_sleeper(&sleeper, node->receive_cq);
+    sleeper_start(&sleeper);
     assert_ok(fi_cq_signal(node->receive_cq));
-    assert_int_equal(join_sleeper(&sleeper), -FI_EAGAIN);
+    assert_int_equal(sleeper_join(&sleeper), -FI_EAGAIN);
     pair_close(&pair);
 }
 
