@@ -1,6 +1,8 @@
 /* What a faulty wire does to a packet. */
 #include "sim/model.h"
 
+#include "wire/checksum.h"
+
 static bool swallows(struct sim_network *network, const struct sim_fault *fault,
                      const struct packet *packet)
 {
@@ -20,6 +22,20 @@ static void duplicate(struct sim_network *network, const struct packet *packet, 
     model_schedule_arrival(network, copy, arrival_ns);
 }
 
+static void flip_bit(struct random *random, struct packet *packet)
+{
+    uint64_t flipped = random_below(random, (uint64_t)packet->length * 8);
+    packet->bytes[flipped / 8] ^= (uint8_t)bit(flipped % 8);
+}
+
+static void forge(struct random *random, struct packet *packet)
+{
+    bool has_checksum = checksum_is_right(packet->bytes, packet->length);
+    flip_bit(random, packet);
+    if (has_checksum)
+        checksum_seal(packet->bytes, packet->length - CHECKSUM_BYTES);
+}
+
 void fault_carry(struct sim_network *network, struct port *port, struct packet *packet,
                  uint64_t arrival_ns)
 {
@@ -35,10 +51,10 @@ void fault_carry(struct sim_network *network, struct port *port, struct packet *
         duplicate(network, packet, arrival_ns + random_between(random, 0, fault->lateness_ns));
     if (random_chance(random, fault->truncation))
         packet->length = (uint16_t)random_below(random, packet->length);
-    if (packet->length && random_chance(random, fault->corruption)) {
-        uint64_t flipped = random_below(random, (uint64_t)packet->length * 8);
-        packet->bytes[flipped / 8] ^= (uint8_t)bit(flipped % 8);
-    }
+    if (packet->length && random_chance(random, fault->corruption))
+        flip_bit(random, packet);
+    if (packet->length > CHECKSUM_BYTES && random_chance(random, fault->forgery))
+        forge(random, packet);
     if (random_chance(random, fault->reordering))
         arrival_ns += random_between(random, 0, fault->lateness_ns);
     model_schedule_arrival(network, packet, arrival_ns);

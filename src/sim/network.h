@@ -176,6 +176,7 @@ struct sim_fault {
     bool black_hole;
     double loss;
     double corruption; /* of one bit */
+    double forgery;    /* the same, but a checksum is made to fit */
     double truncation;
     double duplication;
     double reordering;

@@ -7,6 +7,7 @@
 
 #include "sim/network.h"
 #include "sim/random.h"
+#include "transport/tenant.h"
 
 enum {
     MOST_HOSTS = 5,
@@ -55,6 +56,7 @@ struct process {
     bool ended;
     bool delivered_everything; /* by its own account, when it closed */
     struct acquaintance knows[MOST_HOSTS];
+    size_t starting_bytes; /* of its pool */
     uint64_t sends;
     uint64_t failed_sends;
     uint64_t receives;
@@ -160,6 +162,9 @@ struct world {
     double large_share;
     double remote_share; /* of the steps that do not receive */
     double fence_share;
+    bool keyed;
+    bool encrypted; /* between any two hosts */
+    uint8_t epoch_bits;
     bool floods;
     bool has_restarts;
     bool has_outages; /* the timeout is short, and faults may outlast it */

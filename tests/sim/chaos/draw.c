@@ -81,12 +81,27 @@ static void draw_workload(struct world *world)
     world->fence_share = world->floods ? 0 : PICK(world, FENCE_SHARES);
 }
 
+/* Two hosts that differ must encrypt. */
+static void draw_keys(struct world *world)
+{
+    static const uint8_t EPOCH_BITS_CHOICES[] = {6, 6, 9, EPOCH_BITS};
+    world->keyed = chance(world, 0.3);
+    world->encrypted = world->keyed && chance(world, 0.75);
+    world->epoch_bits = PICK(world, EPOCH_BITS_CHOICES);
+    for (uint32_t host = 0; world->keyed && host < world->setup.hosts; host++)
+        if (!world->encrypted || (host == 1 && world->setup.interfaces == 1 && chance(world, 0.3)))
+            world->machines[host].setup.config.protection = PROTECTION_ADMIT;
+    trace(world, "keyed %d, encrypted %d, %u bits to an epoch", world->keyed, world->encrypted,
+          world->epoch_bits);
+}
+
 void draw_world(struct world *world)
 {
     draw_network(world);
     draw_workload(world);
     for (uint32_t host = 0; host < world->setup.hosts; host++)
         draw_host(world, &world->machines[host].setup);
+    draw_keys(world);
     if (chance(world, 0.2))
         world->machines[1].setup.gateway = chance(world, 0.5) ? SIM_NAT : SIM_FIREWALL;
     trace(world,

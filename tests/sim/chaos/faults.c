@@ -32,6 +32,10 @@ static struct sim_fault draw_fault(struct world *world)
     fault.reordering = draw_rate(world, 0.3);
     /* The long kind brings packets back from earlier connections. */
     fault.lateness_ns = chance(world, 0.4) ? world->storm_ns / 2 : 8 * world->setup.link_delay_ns;
+    /* Only encryption stands up to someone who alters packets, or plays them again in the calm. */
+    fault.forgery = world->encrypted ? draw_rate(world, 0.4) : 0;
+    if (world->encrypted && chance(world, 0.3))
+        fault.lateness_ns = min_u64(30 * world->storm_ns, 3 * SECOND);
     if (chance(world, 0.1))
         fault.extra_delay_ns = below(world, 20 * world->setup.link_delay_ns);
     if (chance(world, 0.1))
@@ -55,13 +59,13 @@ static void harm_network(void *context)
     struct sim_fault fault = draw_fault(world);
     trace(world,
           "fault at %s %d link %u direction %d: hole %d, loss %g, corruption %g, truncation %g, "
-          "duplication %g, "
+          "forgery %g, duplication %g, "
           "reordering %g by %" PRIu64 " ns, delay %" PRIu64 " ns, rate %" PRIu64
           ", MTU %u, blocked %" PRIx64,
           ports.at_edge ? "host" : "leaf", (int)ports.node, ports.link, ports.direction,
-          fault.black_hole, fault.loss, fault.corruption, fault.truncation, fault.duplication,
-          fault.reordering, fault.lateness_ns, fault.extra_delay_ns, fault.bits_per_second,
-          fault.mtu_bytes, fault.blocked_sockets);
+          fault.black_hole, fault.loss, fault.corruption, fault.truncation, fault.forgery,
+          fault.duplication, fault.reordering, fault.lateness_ns, fault.extra_delay_ns,
+          fault.bits_per_second, fault.mtu_bytes, fault.blocked_sockets);
     sim_set_fault(world->network, ports, fault);
 }
 

@@ -3,6 +3,14 @@
 
 #include <inttypes.h>
 
+static void give_key(const struct process *process)
+{
+    struct transport *transport = &engine_of(process)->transport;
+    REQUIRE(process->world, tenant_set_own_key(transport, &(struct key){{1, 2, 3}}) == SLEET_OK,
+            "host %u cannot take its key", process->host);
+    transport->keyring->epoch_bits = process->world->epoch_bits;
+}
+
 void process_start(struct world *world, uint32_t host)
 {
     struct machine *machine = &world->machines[host];
@@ -20,6 +28,9 @@ void process_start(struct world *world, uint32_t host)
         machine->disrupted_until_ns = now_ns(world);
     machine->process = process;
     machine->last_process = process;
+    if (world->keyed)
+        give_key(process);
+    process->starting_bytes = inspect(process)->pool.live_bytes;
     engine_of(process)->pool.takes_until_failure = world->request.failing_allocation;
     trace(world,
           "host %u starts: %" PRIu64 " paths, MTU %u, congestion %" PRIu64 ", jitter %" PRIu64

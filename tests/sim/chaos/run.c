@@ -9,6 +9,7 @@
 
 static const uint64_t DRAIN_LIMIT_NS = 10 * SECOND;
 static const uint64_t IDLE_BYTES_PER_PEER = 8 * KIBIBYTE;
+static const uint64_t CIPHER_BYTES_PER_PEER = 6 * KIBIBYTE;
 
 static void print_line(const struct world *world, const char *format, va_list arguments)
 {
@@ -135,7 +136,10 @@ static void check_idle_memory(struct world *world)
     run_while(world, has_receives_under_way, "receives under way");
     for (uint32_t host = 0; host < world->setup.hosts; host++) {
         size_t live_bytes = sim_inspect(world->network, host)->pool.live_bytes;
-        REQUIRE(world, live_bytes <= IDLE_BYTES_PER_PEER * world->process_count,
+        size_t key_bytes = world->keyed ? world->machines[host].process->starting_bytes +
+                                              CIPHER_BYTES_PER_PEER * world->process_count
+                                        : 0;
+        REQUIRE(world, live_bytes <= IDLE_BYTES_PER_PEER * world->process_count + key_bytes,
                 "host %u holds %zu bytes at rest", host, live_bytes);
     }
 }
