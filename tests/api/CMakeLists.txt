@@ -6,7 +6,7 @@ endforeach()
 
 add_library(api_support STATIC support.c process_support.c remote_support.c)
 target_compile_definitions(api_support PUBLIC ECHO_SERVER="$<TARGET_FILE:api_echo_server>"
-                                              CLIENTS="$<TARGET_FILE:api_clients>")
+                                              CLIENTS_PROGRAM="$<TARGET_FILE:api_clients>")
 add_dependencies(api_support api_echo_server api_clients)
 target_include_directories(api_support PUBLIC ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(api_support PUBLIC PkgConfig::CMOCKA Threads::Threads)

@@ -14,7 +14,7 @@ enum { WAVES = 5 };
 enum { WAVES = 50 };
 #endif
 
-/* Each wave is two processes, whose last 10 clients die with them. */
+/* Each wave is four processes, whose last 5 clients die with them. */
 enum { WAVE_CLIENTS = 200, WAVE_KILLED = 20, REGION_BYTES = 1 << 16 };
 
 struct holdings {
@@ -25,10 +25,10 @@ struct holdings {
 
 static void run_wave(void)
 {
-    pid_t processes[2];
-    for (size_t index = 0; index < 2; index++)
-        processes[index] = SPAWN(CLIENTS, own_address(), "90", "10");
-    for (size_t index = 0; index < 2; index++)
+    pid_t processes[4];
+    for (size_t index = 0; index < ARRAY_LENGTH(processes); index++)
+        processes[index] = SPAWN(CLIENTS_PROGRAM, own_address(), "45", "5");
+    for (size_t index = 0; index < ARRAY_LENGTH(processes); index++)
         assert_int_equal(await_exit(processes[index]), SIGKILL);
 }
 
