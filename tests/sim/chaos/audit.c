@@ -47,6 +47,9 @@ static bool is_excused(const struct process *process, uint32_t peer_host, int st
     if (world->strict)
         return (sender && sender->ended) ||
                (world->ran_out_of_memory && status == SLEET_ERROR_PEER_RESET);
+    /* To a listener, an altered hello is one with another key. */
+    if (status == SLEET_ERROR_WRONG_KEY)
+        return world->has_forged;
     if (is_connection_failure(status) && (world->has_outages || world->ran_out_of_memory))
         return true;
     return is_excused_by_peer(process, peer_host, status);

@@ -169,6 +169,7 @@ struct world {
     bool has_restarts;
     bool has_outages; /* the timeout is short, and faults may outlast it */
 
+    bool has_forged;
     bool healed;
     bool draining;
     bool strict; /* whatever went wrong has had time to show, so nothing may fail any more */

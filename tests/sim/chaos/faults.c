@@ -34,6 +34,7 @@ static struct sim_fault draw_fault(struct world *world)
     fault.lateness_ns = chance(world, 0.4) ? world->storm_ns / 2 : 8 * world->setup.link_delay_ns;
     /* Only encryption stands up to someone who alters packets, or plays them again in the calm. */
     fault.forgery = world->encrypted ? draw_rate(world, 0.4) : 0;
+    world->has_forged |= fault.forgery > 0;
     if (world->encrypted && chance(world, 0.3))
         fault.lateness_ns = min_u64(30 * world->storm_ns, 3 * SECOND);
     if (chance(world, 0.1))
