@@ -25,7 +25,7 @@ extern struct fi_provider provider_identity;
     fi_log(&provider_identity, FI_LOG_WARN, subsystem, __func__, __LINE__, __VA_ARGS__)
 
 /* The most entries in a list of buffers, or of remote segments. */
-enum { PROVIDER_LIST_LIMIT = 16 };
+enum { PROVIDER_LIST_LIMIT = 4 };
 
 /* Sleet's channels keep the two kinds of message from matching each other's receives. */
 enum provider_channel { PROVIDER_CHANNEL_UNTAGGED, PROVIDER_CHANNEL_TAGGED };

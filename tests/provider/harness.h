@@ -22,7 +22,7 @@
 
 #define API_VERSION FI_VERSION(1, 17)
 
-enum { PATIENCE_MS = 20000, LIST_LIMIT = 16 };
+enum { PATIENCE_MS = 20000, LIST_LIMIT = 4 };
 
 #define assert_ok(call) assert_int_equal((call), 0)
 #define assert_contains(text, part)                                 \
