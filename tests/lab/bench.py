@@ -1,10 +1,12 @@
 """A fabric with `sleet perf` on it: the server on host 1 and clients on host 0."""
 
 import json
+import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from fabric_tools import Fabric
 from perf_tools import PATIENCE_S, Perf, Record, Server
@@ -30,11 +32,14 @@ class Bench:
     sleet: list[str]  # the command, with whatever must come before it
     server: Server = field(init=False)
 
-    def up(self, topology: str, *faults: str) -> None:
+    def up(self, topology: str, *faults: str, flags: Sequence[str] = ()) -> None:
         for words in (f"up {topology}", *faults):
             self.fabric.run(words)
-        self.server = Server(self.fabric.on(1, *self.sleet))
+        self.server = Server(self.fabric.on(1, *self.sleet), *flags)
         self.cleanup.callback(self.server.close)
+
+    def new_folder(self) -> Path:
+        return Path(self.cleanup.enter_context(tempfile.TemporaryDirectory()))
 
     def start(self, *arguments: str) -> Perf:
         client = Perf(self.fabric.on(0, *self.sleet), self.server.address, "--verify", *arguments)
@@ -54,9 +59,9 @@ class Bench:
         self.transfer("--test=rate")
         return self.transfer()
 
-    def start_flow(self) -> Perf:
+    def start_flow(self, *arguments: str) -> Perf:
         """Bulk that goes on until end_flow()."""
-        return self.start("--seconds=100")
+        return self.start("--seconds=100", *arguments)
 
     def end_flow(self, client: Perf) -> Record:
         """Has the client finish, which it reports only if every message arrived intact."""

@@ -3,16 +3,18 @@
 usage: scenarios.py SLEET NAME      (as root, with lab/ on PYTHONPATH)
 """
 
+import json
 import os
+import re
 import shutil
 import subprocess
 import sys
-import tempfile
 from contextlib import ExitStack
 from pathlib import Path
 
 from bench import BULK_BYTES, RAILS, SPINES, Bench
 from fabric_tools import Fabric
+from perf_tools import Keys
 
 SKIPPED = 77
 
@@ -188,7 +190,7 @@ def test_ecn_marks_are_seen(bench: Bench) -> None:
 
 
 def test_needs_no_root(bench: Bench) -> None:
-    folder = Path(bench.cleanup.enter_context(tempfile.TemporaryDirectory()))
+    folder = bench.new_folder()
     folder.chmod(0o755)  # the build folder may be closed to other users
     copy = shutil.copy(bench.sleet[0], folder)
     bench.sleet = ["setpriv", "--reuid=65534", "--regid=65534", "--clear-groups", copy]
@@ -202,6 +204,47 @@ def test_no_route_is_named(bench: Bench) -> None:
     subprocess.run(bench.fabric.on(0, "ip", "route", "flush", "dev", "eth0"), check=True)
     status, errors = bench.start("--timeout=500ms").finish()
     assert status == 1 and bench.server.address in errors and errors.count("\n") == 1, errors
+
+
+def test_remote_memory_with_a_key_and_loss(bench: Bench) -> None:
+    key = Keys(bench.sleet, bench.new_folder()).flag("tenant")
+    bench.up("clos", "loss 5", flags=[key])
+    for flags in ("--test=read", "--test=write", "--test=atomic --size=4k --depth=32"):
+        assert bench.transfer(key, "--seconds=0.2", *flags.split())["encrypted"]
+    bench.assert_struck()
+
+
+def holdings(pid: int) -> tuple[int, int]:
+    """A process's kibibytes of private memory, and its descriptors."""
+    memory = re.search(r"RssAnon:\s+(\d+) kB", Path(f"/proc/{pid}/status").read_text())
+    assert memory
+    return int(memory[1]), len(os.listdir(f"/proc/{pid}/fd"))
+
+
+def test_flood_changes_nothing(bench: Bench) -> None:
+    keys = Keys(bench.sleet, bench.new_folder())
+    bench.up("clos hosts=3", flags=[keys.tenants_flag(old="", new="")])
+    flow = bench.start_flow(keys.flag("old"))
+    bench.transfer(keys.flag("new"), "--test=latency", "--seconds=0.1")
+    bench.await_messages()
+    memory_kib, descriptors = holdings(bench.server.process.pid)
+
+    command = bench.fabric.on(2, sys.executable, str(Path(__file__).with_name("flood.py")),
+                              bench.server.address, *bench.sleet, keys.flag("old"),
+                              keys.flag("stranger"), "--key-file=")
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as flood:
+        assert flood.stdout and flood.stdout.readline() == b"flooding\n"
+        bench.transfer(keys.flag("new"), "--test=latency", "--seconds=0.1")
+        assert flood.poll() is None, "the flood ended before the new client did"
+        tally = json.loads(flood.communicate()[0])
+
+    memory_after_kib, descriptors_after = holdings(bench.server.process.pid)
+    print(f"{tally}; the server went from {memory_kib} to {memory_after_kib} KiB")
+    # A record of only 16 bytes for each packet would break this.
+    assert (memory_after_kib - memory_kib) * 1024 < 16 * tally["packets"]
+    assert descriptors_after == descriptors
+    assert 0 < tally["bytes_answered"] and tally["largest_excess"] <= 0
+    bench.end_flow(flow)
 
 
 def main(sleet: str, name: str) -> int:

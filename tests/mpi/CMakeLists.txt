@@ -28,8 +28,8 @@ add_mpi_checks(mpi_shared_memory mpi one-host messages)
 add_mpi_checks(lab_mpi_checks lab lossy-lab messages)
 add_mpi_checks(lab_mpi_windows lab lossy-lab windows)
 add_mpi_checks(lab_mpi_threads lab lossy-lab threads)
-add_mpi_checks(lab_mpi_mixed lab mixed-lab any_source collectives windows)
-add_mpi_checks(lab_mpi_key lab keyed-lab any_source collectives windows)
+add_mpi_checks(lab_mpi_mixed lab mixed-lab any_source probe collectives)
+add_mpi_checks(lab_mpi_key lab keyed-lab any_source probe windows)
 
 # A program that was built without a sanitizer cannot load a provider that has one.
 if(NOT SLEET_SANITIZE)

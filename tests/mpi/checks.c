@@ -32,11 +32,12 @@ static const struct check {
     CHECK(windows, exclusive_lock),
     CHECK(windows, flush),
     CHECK(windows, strided_requests),
-    CHECK(windows, dynamic_window),
     CHECK(windows, computing_target),
     CHECK(windows, accumulate),
     CHECK(windows, fetch_and_op),
     CHECK(windows, compare_and_swap),
+    /* Apart, because Open MPI 4.1.4 hangs in it over libfabric's own provider too. */
+    CHECK(dynamic, dynamic_window),
     CHECK(threads, threaded_messages),
     CHECK(threads, threaded_window),
 };

@@ -155,6 +155,7 @@ static void receive_half(int tag, int bytes)
     MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN);
     int result = MPI_Recv(message, bytes / 2, MPI_BYTE, partner, tag, MPI_COMM_WORLD, &status);
     MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_ARE_FATAL);
+    MPI_Error_class(result, &result);
     REQUIRE(result == MPI_ERR_TRUNCATE && status.MPI_SOURCE == partner);
     for (int i = bytes / 2; i < bytes; i++)
         REQUIRE(message[i] == 0);

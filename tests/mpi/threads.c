@@ -46,22 +46,30 @@ void check_threaded_messages(void)
     run_workers(exchange_messages, NULL, NULL);
 }
 
+/* Each operation has a request, because in Open MPI 4.1 a flush can return early while another
+ * thread is in one, over libfabric's own provider too. */
 static void *use_window(void *argument)
 {
     const struct worker *worker = argument;
     MPI_Win window = worker->window->handle;
-    size_t slot = sizeof(int64_t) + (size_t)worker->index * MEDIUM_BYTES;
+    MPI_Aint slot = (MPI_Aint)sizeof(int64_t) + worker->index * MEDIUM_BYTES;
     unsigned char *own = new_buffer(MEDIUM_BYTES), *fetched = new_buffer(MEDIUM_BYTES);
     for (int step = 0; step < STEPS; step++) {
         int64_t one = 1, *ticket = &worker->tickets[step * THREADS + worker->index];
-        MPI_Fetch_and_op(&one, ticket, MPI_INT64_T, 0, 0, MPI_SUM, window);
-        MPI_Win_flush(0, window);
-        count_update(0);
+        MPI_Request request;
+        MPI_Rget_accumulate(&one, 1, MPI_INT64_T, ticket, 1, MPI_INT64_T, 0, 0, 1, MPI_INT64_T,
+                            MPI_SUM, window, &request);
+        MPI_Wait(&request, MPI_STATUS_IGNORE);
         fill(own, MEDIUM_BYTES, (int)*ticket);
-        put(worker->window, partner, slot, own, MEDIUM_BYTES);
+        MPI_Rput(own, MEDIUM_BYTES, MPI_BYTE, partner, slot, MEDIUM_BYTES, MPI_BYTE, window,
+                 &request);
+        MPI_Wait(&request, MPI_STATUS_IGNORE);
         MPI_Win_flush(partner, window);
-        get(worker->window, partner, slot, fetched, MEDIUM_BYTES);
-        MPI_Win_flush(partner, window);
+        MPI_Rget(fetched, MEDIUM_BYTES, MPI_BYTE, partner, slot, MEDIUM_BYTES, MPI_BYTE, window,
+                 &request);
+        MPI_Wait(&request, MPI_STATUS_IGNORE);
+        count_operation(partner, MEDIUM_BYTES);
+        count_operation(partner, MEDIUM_BYTES);
         require_contents(fetched, MEDIUM_BYTES, (int)*ticket);
     }
     free(own);

@@ -49,7 +49,7 @@ void settle(const struct window *window)
     MPI_Barrier(MPI_COMM_WORLD);
 }
 
-static void count_operation(int target, int bytes)
+void count_operation(int target, int bytes)
 {
     if (target != rank) {
         one_sided_operations++;

@@ -24,6 +24,7 @@ void settle(const struct window *window);
 /* These add to the totals that the rank prints at the end, for comparison with Sleet's counters. */
 void put(const struct window *window, int target, size_t offset, const void *from, int bytes);
 void get(const struct window *window, int target, size_t offset, void *to, int bytes);
+void count_operation(int target, int bytes);
 void count_update(int target); /* of one element, in a window with an `only_operation` */
 
 /* Requires that the ranks hold each number below `count` times `ranks` exactly once. */
