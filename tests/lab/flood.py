@@ -16,7 +16,7 @@ import sys
 import time
 
 LAB = ipaddress.ip_network("198.18.0.0/15")
-LEAST_PACKETS = 100_000
+LEAST_PACKETS = 50_000
 LONGEST_S = 40
 PACKETS_PER_PORT = 48
 

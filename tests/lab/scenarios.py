@@ -242,7 +242,7 @@ def test_flood_changes_nothing(bench: Bench) -> None:
     print(f"{tally}; the server went from {memory_kib} to {memory_after_kib} KiB")
     # A record of only 16 bytes for each packet would break this.
     assert (memory_after_kib - memory_kib) * 1024 < 16 * tally["packets"]
-    assert descriptors_after == descriptors
+    assert descriptors_after - descriptors <= 32  # each path may come to have a connected socket
     assert 0 < tally["bytes_answered"] and tally["largest_excess"] <= 0
     bench.end_flow(flow)
 

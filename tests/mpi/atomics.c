@@ -73,7 +73,7 @@ void check_accumulate(void)
 void check_fetch_and_op(void)
 {
     int64_t wide[TICKETS], widened[TICKETS];
-    struct window window = open_window(sizeof(int64_t), "sum,no_op");
+    struct window window = open_window(sizeof(int64_t), "sum");
     MPI_Win_lock_all(0, window.handle);
     for (int i = 0; i < TICKETS; i++) {
         int64_t wide_one = 1;
@@ -87,8 +87,9 @@ void check_fetch_and_op(void)
     }
     require_distinct_tickets(wide, TICKETS);
     require_distinct_tickets(widened, TICKETS);
-    int64_t unused = 0, total;
-    MPI_Fetch_and_op(&unused, &total, MPI_INT64_T, 0, 0, MPI_NO_OP, window.handle);
+    int64_t zero = 0, total;
+    MPI_Fetch_and_op(&zero, &total, MPI_INT64_T, 0, 0, check_round ? MPI_SUM : MPI_NO_OP,
+                     window.handle);
     MPI_Win_unlock_all(window.handle);
     REQUIRE(total == (int64_t)ranks * TICKETS);
     close_window(&window);
@@ -104,7 +105,9 @@ void check_compare_and_swap(void)
         int64_t next = guess + 1, found;
         MPI_Compare_and_swap(&next, &guess, &found, MPI_INT64_T, check_round, 0, window.handle);
         MPI_Win_flush(check_round, window.handle);
+#ifdef OPEN_MPI /* MPICH 5.0 does it with messages, whatever the hints */
         count_update(check_round);
+#endif
         REQUIRE(found >= guess);
         if (found == guess)
             tickets[wins++] = found++;

@@ -13,7 +13,7 @@ struct window {
 
 /* Zeroed, with displacements in bytes. In a check's first round the memory is the program's own,
  * and in its second MPI allocates it. `only_operation` is NULL, or the name of the one operation
- * besides MPI_NO_OP that will update it: in the second round that is promised to MPI, which can
+ * that will update it: in the second round that is promised to MPI, which can
  * then leave single elements to the network's atomics. */
 struct window open_window(size_t bytes, const char *only_operation);
 void close_window(struct window *window);
