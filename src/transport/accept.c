@@ -91,7 +91,9 @@ static void accept_caller(const struct call *call, struct contact *contact,
 static void admit_stranger(const struct call *call, const struct identity *caller)
 {
     struct transport *transport = call->transport;
-    struct contact *contact = transport->events->admit(transport->owner);
+    struct contact *contact = gate_has_room_for(transport, call->tenant)
+                                  ? transport->events->admit(transport->owner)
+                                  : NULL;
     if (!contact) {
         greet_refuse(call, REFUSAL_FULL);
         return;

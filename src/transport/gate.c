@@ -38,6 +38,19 @@ struct reply *gate_queue_reply(struct transport *transport, const struct arrival
     return transport_queue_reply(transport, arrival);
 }
 
+/* The last eighth of the room is shared out evenly, so that no tenant can take all of it. */
+bool gate_has_room_for(const struct transport *transport, const struct tenant *tenant)
+{
+    const struct keyring *keyring = transport->keyring;
+    uint64_t tenants = (keyring ? keyring->tenants_by_number.count : 0) + !transport->needs_key;
+    if (!keyring || tenants < 2)
+        return true;
+    uint64_t all = transport->connections_by_local_id.count;
+    uint64_t own = tenant ? tenant->session_count : all - keyring->session_count;
+    uint64_t reserve = transport->config->max_peers / 8;
+    return all + reserve < transport->config->max_peers || own * tenants < reserve;
+}
+
 /* Each tenant is sure of an equal part of the rate, and may have what the others leave. */
 bool gate_allows_handshake(struct transport *transport, struct tenant *tenant)
 {

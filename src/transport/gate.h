@@ -10,6 +10,9 @@ enum standing { STANDING_NONE, STANDING_KEY, STANDING_ADDRESS };
 struct reply *gate_queue_reply(struct transport *transport, const struct arrival *arrival,
                                enum standing standing);
 
+/* Whether a new peer of this tenant would leave the others their part of `max-peers`. */
+bool gate_has_room_for(const struct transport *transport, const struct tenant *tenant);
+
 /* Charges one handshake to the `handshake-rate` option. False if there is no room for it. */
 MUST_CHECK bool gate_allows_handshake(struct transport *transport, struct tenant *tenant);
 

@@ -100,7 +100,9 @@ void reset_receive_inquiry(const struct call *call)
     /* While we are opening, the welcome may be on its way. */
     bool has_it = connection && connection_tenant(connection) == call->tenant &&
                   (connection->state == CONNECTION_OPENING || connection->local_id == id);
-    if (has_it)
+    /* Our own inquiry, turned back on us, names a connection that only the peer has. */
+    bool is_own = call->greeting->sender.endpoint_id == call->transport->local.identity.endpoint_id;
+    if (has_it || is_own)
         call->transport->counters->dropped_stale++;
     else
         greet_refuse(call, REFUSAL_NO_CONNECTION);

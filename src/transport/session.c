@@ -11,13 +11,16 @@ static bool create(struct connection *connection, struct tenant *tenant)
 {
     struct transport *transport = connection->transport;
     connection->session = pool_take(transport->pool, sizeof *connection->session);
-    if (connection->session)
-        *connection->session = (struct session){
-            .tenant = tenant,
-            .only_admits = transport->config->protection == PROTECTION_ADMIT,
-            .doubt_ns = NEVER,
-        };
-    return connection->session;
+    if (!connection->session)
+        return false;
+    *connection->session = (struct session){
+        .tenant = tenant,
+        .only_admits = transport->config->protection == PROTECTION_ADMIT,
+        .doubt_ns = NEVER,
+    };
+    tenant->session_count++;
+    transport->keyring->session_count++;
+    return true;
 }
 
 void session_destroy(struct connection *connection)
@@ -29,6 +32,8 @@ void session_destroy(struct connection *connection)
     if (connection->state != CONNECTION_OPENING)
         gate_note_departure(transport, connection->remote_id);
     encryption_destroy(connection);
+    session->tenant->session_count--;
+    transport->keyring->session_count--;
     wipe(session, sizeof *session);
     pool_give(transport->pool, session, sizeof *session);
     connection->session = NULL;

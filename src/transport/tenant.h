@@ -10,6 +10,7 @@ struct tenant {
     struct derived_keys keys;
     uint64_t place; /* for our seals */
     uint64_t next_handshake_ns;
+    uint32_t session_count;
     struct share share;
 };
 
@@ -19,6 +20,7 @@ struct keyring {
     struct map tenants_by_number;
     struct map tenants_by_key_id;
     sleet_tenant last_number;
+    uint32_t session_count;
     /* A key serves 2^epoch_bits packets. Tests may lower it, alike at both ends. */
     uint8_t epoch_bits;
     uint8_t seed[SECRET_BYTES]; /* of the next ephemeral key, and of none before it */

@@ -41,6 +41,18 @@ CASE(tenant__cannot_read_write_or_tell_of_anothers_region)
     assert_int_equal(word_at(own, 0), 7);
 }
 
+CASE(tenant__cannot_take_all_the_room_for_peers)
+{
+    sleet_endpoint *server = open_endpoint("max-peers=8");
+    add_tenant(server, "a");
+    for (int count = 0; count < 7; count++)
+        connect_client(server, with_key("a", "paths=1"));
+    sleet_endpoint *greedy = open_endpoint(with_key("a", ""));
+    assert_ok(SEND(greedy, .peer = add_by_name(greedy, server)));
+    expect(greedy, SLEET_SEND, SLEET_ERROR_PEER_REFUSED);
+    connect_client(server, "");
+}
+
 CASE(sleet_tenant_revoke__ends_its_operations_at_once_and_no_others)
 {
     sleet_endpoint *server = open_endpoint(with_key("a", ""));
@@ -138,6 +150,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         BOTH_DRIVERS(tenant__cannot_read_write_or_tell_of_anothers_region),
+        API_TEST(tenant__cannot_take_all_the_room_for_peers),
         BOTH_DRIVERS(sleet_tenant_revoke__ends_its_operations_at_once_and_no_others),
         API_TEST(sleet_tenant_revoke__of_tenant_0_shuts_out_callers_with_no_key),
         API_TEST(sleet_tenant_add_peer__calls_with_that_tenants_key),

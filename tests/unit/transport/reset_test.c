@@ -119,6 +119,18 @@ CASE(reset__a_flood_of_them_gets_one_inquiry)
     pair_close(pair);
 }
 
+CASE(inquiry__turned_back_on_its_sender_gets_no_answer)
+{
+    struct pair *pair = connect_pair();
+    inject_reset(pair);
+    struct packet inquiry = intercept(pair);
+    assert_int_equal(inquiry.bytes[0], PACKET_INQUIRY);
+    inquiry.to = CLIENT;
+    assert_dropped(pair, &inquiry, COUNTER(dropped_stale));
+    assert_int_equal(pair->sent, pair->delivered);
+    pair_close(pair);
+}
+
 CASE(close__is_confirmed_at_once_and_also_if_that_is_lost)
 {
     for (size_t lost = 0; lost <= 1; lost++) {
@@ -163,6 +175,7 @@ int main(void)
         cmocka_unit_test(reset__an_endpoint_in_another_place_is_believed_only_after_silence),
         cmocka_unit_test(reset__forgeries_do_not_end_a_connection_even_through_outages),
         cmocka_unit_test(reset__a_flood_of_them_gets_one_inquiry),
+        cmocka_unit_test(inquiry__turned_back_on_its_sender_gets_no_answer),
         cmocka_unit_test(close__is_confirmed_at_once_and_also_if_that_is_lost),
         cmocka_unit_test(revoke__the_peer_learns_at_once_or_within_seconds),
     };
