@@ -20,7 +20,7 @@ MAKEFLAGS += --no-print-directory
 configure = cmake -S . -B "$(BUILD)" --log-level=WARNING -DBUILD_TESTING=$(1) $(CMAKE_FLAGS)
 compile = cmake --build "$(BUILD)" --parallel $(JOBS)
 
-.PHONY: all demo test lint install clean
+.PHONY: all demo test-programs test lint install clean
 
 all:
 	@scripts/install-packages build
@@ -31,10 +31,12 @@ demo: all
 	@scripts/install-packages mpi
 	@scripts/demo "$(BUILD)"
 
-test:
+test-programs:
 	@scripts/install-packages build mpi lab test
 	$(call configure,ON)
 	$(compile)
+
+test: test-programs
 	ctest --test-dir "$(BUILD)" --output-on-failure --no-tests=error $(CTEST_FLAGS)
 
 lint:
