@@ -39,15 +39,13 @@ int endpoint_enter(sleet_endpoint *endpoint)
 {
     int status = endpoint_lock(endpoint);
     if (status == SLEET_OK)
-        engine_set_time(&endpoint->engine, monotonic_ns());
+        progress_read_clock(endpoint);
     return status;
 }
 
 void endpoint_leave(sleet_endpoint *endpoint)
 {
-    /* The flush that catches up will settle too. */
-    if (!endpoint->engine.transport.postponed.connection)
-        engine_settle(&endpoint->engine);
+    progress_settle(endpoint);
     readiness_update(endpoint);
     helper_remind(endpoint);
     pthread_mutex_unlock(&endpoint->lock);

@@ -112,6 +112,12 @@ int options_resolve(const sleet_options *options, struct config *config, struct 
 
 /* ---- progress.c ---- */
 
+/* Tells the engine the time. The next poll is no glance, so that it finds what this call leaves. */
+void progress_read_clock(sleet_endpoint *endpoint);
+
+/* Lets the engine act on what has changed, unless the flush that catches up will. */
+void progress_settle(sleet_endpoint *endpoint);
+
 /* One round of reading, timers and sending. Returns whether anything came in. */
 bool progress_round(sleet_endpoint *endpoint);
 

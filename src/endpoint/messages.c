@@ -3,7 +3,7 @@
 
 #include "endpoint/sized.h"
 
-FLATTENED int sleet_post_send(sleet_endpoint *endpoint, const struct sleet_send_request *request)
+int sleet_post_send(sleet_endpoint *endpoint, const struct sleet_send_request *request)
 {
     int status = sized_is_readable(request, sizeof *request)
                      ? packing_enter(endpoint, request->peer)
@@ -26,14 +26,19 @@ int sleet_post_receive(sleet_endpoint *endpoint, const struct sleet_receive_requ
 {
     struct sleet_receive_request spare;
     request = complete_request(request, &spare);
-    int status = request ? endpoint_enter(endpoint) : SLEET_ERROR_INVALID;
+    int status = request ? endpoint_lock(endpoint) : SLEET_ERROR_INVALID;
     if (status != SLEET_OK)
         return status;
+    if (!endpoint->glances_left)
+        progress_read_clock(endpoint);
     bool had_output = transport_has_output(&endpoint->engine.transport);
     status = engine_post_receive(&endpoint->engine, request);
+    progress_settle(endpoint);
     /* A pull goes at once, so that the body can come while the program does something else. */
-    if (!had_output)
+    if (!had_output && transport_has_output(&endpoint->engine.transport)) {
+        progress_read_clock(endpoint);
         progress_flush(endpoint);
+    }
     endpoint_leave(endpoint);
     return status;
 }

@@ -1,8 +1,6 @@
 /* Deciding which outgoing operations wait to share a packet. */
 #include "endpoint/endpoint.h"
 
-#include "io/clock.h"
-
 /* With this much queued, more company gains nothing. */
 static const uint64_t MOST_HELD_BYTES = 48 * KIBIBYTE;
 
@@ -47,18 +45,22 @@ int packing_enter(sleet_endpoint *endpoint, sleet_peer peer)
         return status;
     /* Reading the clock is a tenth of a message's way to a neighbour, so there it comes after. */
     endpoint->packing.posts_to_neighbour = engine_is_neighbour(&endpoint->engine, peer);
-    if (!endpoint->packing.posts_to_neighbour) {
-        engine_set_time(&endpoint->engine, monotonic_ns());
-        endpoint->glances_left = 0;
-    }
+    if (!endpoint->packing.posts_to_neighbour)
+        progress_read_clock(endpoint);
     return SLEET_OK;
 }
 
 int packing_leave(sleet_endpoint *endpoint, int status, uint32_t flags, const struct send_run *run)
 {
     bool to_neighbour = endpoint->packing.posts_to_neighbour;
+    if (to_neighbour && endpoint->glances_left) {
+        endpoint->glances_left--;
+        endpoint->just_delivered = false;
+        endpoint_leave(endpoint);
+        return status;
+    }
     if (to_neighbour)
-        engine_set_time(&endpoint->engine, monotonic_ns());
+        progress_read_clock(endpoint);
     if (status == SLEET_OK && !to_neighbour && should_hold(endpoint, flags, run)) {
         endpoint->packing.holding = true;
     } else {

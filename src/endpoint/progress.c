@@ -33,6 +33,18 @@ struct reading {
     bool neighbours_wait;
 };
 
+void progress_read_clock(sleet_endpoint *endpoint)
+{
+    engine_set_time(&endpoint->engine, monotonic_ns());
+    endpoint->glances_left = 0;
+}
+
+void progress_settle(sleet_endpoint *endpoint)
+{
+    if (!endpoint->engine.transport.postponed.connection)
+        engine_settle(&endpoint->engine);
+}
+
 static void read_socket(sleet_endpoint *endpoint, uint8_t socket, struct reading *reading)
 {
     struct transport *transport = &endpoint->engine.transport;

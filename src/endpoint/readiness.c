@@ -95,7 +95,7 @@ static int glance(sleet_endpoint *endpoint, struct sleet_completion *completions
 static int poll_fully(sleet_endpoint *endpoint, struct sleet_completion *completions,
                       size_t capacity)
 {
-    engine_set_time(&endpoint->engine, monotonic_ns());
+    progress_read_clock(endpoint);
     /* The descriptor may have woken the caller for a side socket. */
     if (endpoint->readiness.epoll_descriptor >= 0)
         endpoint->side_check_due_ns = 0;

@@ -122,8 +122,10 @@ void credit_review(struct peer *peer)
     if (credit->granting || (!credit->charged_bytes && !credit->peer_wants))
         return;
     uint64_t share = share_bytes(peer);
-    uint64_t bytes = affordable_bytes(peer, share);
     bool scarce = credit_is_scarce(peer);
+    if (!credit->peer_wants && scarce == credit->told_scarce && unspent_bytes(credit) > share / 2)
+        return;
+    uint64_t bytes = affordable_bytes(peer, share);
     bool running_low = credit->charged_bytes > credit->granted_bytes / 2 ||
                        credit->granted_bytes > credit->opening_bytes;
     bool worthwhile =
