@@ -29,6 +29,11 @@ static inline bool host_equals(const struct host *a, const struct host *b)
     return memcmp(a->bytes, b->bytes, HOST_BYTES) == 0;
 }
 
+static inline bool address_equals(const struct address *a, const struct address *b)
+{
+    return a->port == b->port && host_equals(&a->host, &b->host);
+}
+
 static inline struct address identity_address(const struct identity *identity)
 {
     return (struct address){identity->hosts[0], identity->port};

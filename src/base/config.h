@@ -4,7 +4,7 @@
 #include "base/basics.h"
 #include "sleet/sleet.h"
 
-enum { CONFIG_TEXT_BYTES = 272, MAX_SOCKETS = 60 };
+enum { CONFIG_TEXT_BYTES = 1024, MAX_SOCKETS = 60 };
 
 /* In the order of the option's words. */
 enum congestion_choice { CONGESTION_DELAY, CONGESTION_DCQCN, CONGESTION_TIMELY };
@@ -16,6 +16,7 @@ struct config {
     char listen[CONFIG_TEXT_BYTES];
     char interface[CONFIG_TEXT_BYTES];
     char key_file[CONFIG_TEXT_BYTES];
+    char via[CONFIG_TEXT_BYTES];
     uint64_t protection;
     uint64_t handshakes_per_second;
     uint64_t traffic_class;

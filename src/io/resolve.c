@@ -50,8 +50,8 @@ static int resolve_host(const char *host, struct identity *identity, struct slee
     struct addrinfo *results;
     int failure = getaddrinfo(host, NULL, &(struct addrinfo){.ai_socktype = SOCK_DGRAM}, &results);
     if (failure)
-        return error_set(error, SLEET_ERROR_ADDRESS, "cannot resolve '%.100s': %s", host,
-                         gai_strerror(failure));
+        return error_set(error, failure == EAI_MEMORY ? SLEET_ERROR_NO_MEMORY : SLEET_ERROR_ADDRESS,
+                         "cannot resolve '%.100s': %s", host, gai_strerror(failure));
     add_hosts(identity, results, AF_INET);
     add_hosts(identity, results, AF_INET6);
     freeaddrinfo(results);

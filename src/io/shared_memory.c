@@ -7,8 +7,6 @@
  * Neither writes to a ring before the other has attached, so either may give up at any step. */
 #include "io/shared_memory.h"
 
-#include "transport/connection.h"
-
 #include <sys/epoll.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
@@ -83,10 +81,12 @@ static void offer(struct shortcut_set *set, uint64_t endpoint_id, uint64_t local
         return;
     int descriptors[] = {driver->board_descriptor, segment_create(RINGS_BYTES)};
     neighbour->rings = segment_map(descriptors[1], RINGS_BYTES);
+    neighbour->endpoint_id = endpoint_id;
     neighbour->local_id = local_id;
     /* Odd, so that no stamp is the 0 of untouched memory. */
     neighbour->shortcut.stamp_origin = secret_draw(driver->transport) | 1;
-    struct letter letter = {LETTER_VERSION, neighbour->shortcut.slot, remote_id,
+    struct letter letter = {LETTER_VERSION, neighbour->shortcut.slot,
+                            driver->transport->local.identity.endpoint_id, remote_id,
                             neighbour->shortcut.stamp_origin};
     if (!neighbour->rings || !letter_send(neighbour->socket, &letter, descriptors, 2))
         dismiss(driver, neighbour);
@@ -117,6 +117,7 @@ static bool read_letter(struct neighbour *neighbour)
         shortcut->peer_board = segment_map(descriptors[0], sizeof(struct board));
         if (listens) {
             neighbour->rings = segment_map(descriptors[1], RINGS_BYTES);
+            neighbour->endpoint_id = letter.endpoint_id;
             neighbour->local_id = letter.connection_id;
             shortcut->stamp_origin = letter.stamp_origin;
         }
@@ -134,8 +135,8 @@ static void take_up(struct shared_memory *driver, struct neighbour *neighbour)
 {
     struct letter answer = {.version = LETTER_VERSION, .slot = neighbour->shortcut.slot};
     bool listens = neighbour->state == NEIGHBOUR_ACCEPTED;
-    if (!read_letter(neighbour) ||
-        !shortcut_attach(driver->transport, &neighbour->shortcut, neighbour->local_id)) {
+    if (!read_letter(neighbour) || !shortcut_attach(driver->transport, &neighbour->shortcut,
+                                                    neighbour->endpoint_id, neighbour->local_id)) {
         dismiss(driver, neighbour);
         return;
     }

@@ -17,6 +17,7 @@ struct neighbour {
     struct shortcut shortcut;
     enum neighbour_state state;
     int socket;
+    uint64_t endpoint_id;
     uint64_t local_id;  /* of the connection */
     struct ring *rings; /* two: the caller's, then the listener's */
 };
@@ -66,6 +67,7 @@ enum { LETTER_VERSION = 1, LETTER_DESCRIPTORS = 2 };
 struct letter {
     uint32_t version;
     uint32_t slot;
+    uint64_t endpoint_id; /* the caller's, whose connection this must be */
     uint64_t connection_id;
     uint64_t stamp_origin;
 };

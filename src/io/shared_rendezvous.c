@@ -44,10 +44,12 @@ static int keep_if(bool wanted, int descriptor)
 
 static bool leads_to_our_user(int descriptor)
 {
+    /* Inside a user namespace, every user from outside it appears as this one. */
+    enum { OVERFLOW_USER = 65534 };
     struct ucred credentials;
     socklen_t size = sizeof credentials;
     return getsockopt(descriptor, SOL_SOCKET, SO_PEERCRED, &credentials, &size) == 0 &&
-           credentials.uid == geteuid();
+           credentials.uid == geteuid() && credentials.uid != OVERFLOW_USER;
 }
 
 int rendezvous_listen(uint64_t endpoint_id)

@@ -54,11 +54,13 @@ static bool stop_watching(struct shortcut *shortcut)
     return true;
 }
 
-bool shortcut_attach(struct transport *transport, struct shortcut *shortcut, uint64_t local_id)
+bool shortcut_attach(struct transport *transport, struct shortcut *shortcut, uint64_t endpoint_id,
+                     uint64_t local_id)
 {
     struct connection *connection =
         map_get(&transport->connections_by_local_id, connection_id_key(local_id));
-    if (!connection || connection->local_id != local_id || !may_have_shortcut(connection))
+    if (!connection || connection->local_id != local_id ||
+        connection->contact->identity.endpoint_id != endpoint_id || !may_have_shortcut(connection))
         return false;
     connection->shortcut = shortcut;
     shortcut->connection = connection;
@@ -76,6 +78,8 @@ void shortcut_detach(struct shortcut *shortcut)
 {
     struct shortcut_set *set = shortcut->connection->transport->shortcuts;
     shortcut_report(shortcut);
+    if (shortcut->connection->transport->closing)
+        atomic_store(&shortcut->inbound->reader_state, READER_CLOSED);
     shortcut->connection->shortcut = NULL;
     list_remove(&shortcut->watch_link);
     set->attached[shortcut->slot] = NULL;
@@ -92,7 +96,8 @@ void shortcut_hang_up(struct shortcut *shortcut)
     }
     bool broken = false;
     shortcut_read(shortcut, &broken);
-    connection_end(shortcut->connection, SLEET_ERROR_PEER_RESET);
+    bool closed = atomic_load(&shortcut->outbound->reader_state) == READER_CLOSED;
+    connection_end(shortcut->connection, closed ? SLEET_ERROR_PEER_CLOSED : SLEET_ERROR_PEER_RESET);
 }
 
 /* What a record says of our own messages is acted on in the next poll, off the way to the reply. */

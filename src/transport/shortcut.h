@@ -55,9 +55,10 @@ struct shortcut_set {
 
 /* ---- For the driver ---- */
 
-/* Joins it to the connection with this ID. False if there is none that may have a shortcut. */
+/* Joins it to that endpoint's connection with this ID. False if there is none that may have a
+ * shortcut. */
 MUST_CHECK bool shortcut_attach(struct transport *transport, struct shortcut *shortcut,
-                                uint64_t local_id);
+                                uint64_t endpoint_id, uint64_t local_id);
 
 /* The other process has let go of it. Takes what it left, then ends the connection. Releases it. */
 void shortcut_hang_up(struct shortcut *shortcut);

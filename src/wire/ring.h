@@ -20,6 +20,7 @@ enum reader_state {
     READER_ABSENT = 0,   /* it has not attached, and may never */
     READER_WATCHING = 1, /* it looks at both rings in every poll */
     READER_AWAY = 2,     /* it must be told, on its board */
+    READER_CLOSED = 3,   /* its endpoint has closed */
 };
 
 /* A position counts all bytes since the ring was made. */
