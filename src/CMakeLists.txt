@@ -27,6 +27,9 @@ install(TARGETS sleet_shared)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/sleet TYPE INCLUDE)
 
 add_subdirectory(sim)
+if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/overlay/CMakeLists.txt)
+  add_subdirectory(overlay)
+endif()
 add_subdirectory(provider)
 add_subdirectory(cli)
 
