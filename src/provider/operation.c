@@ -9,9 +9,11 @@ void provider_operations_init(struct provider_operations *operations)
 __attribute__((noinline)) bool provider_operations_grow(struct provider_operations *operations)
 {
     struct provider_operation *operation = malloc(sizeof *operation);
-    if (operation)
-        TAILQ_INSERT_HEAD(&operations->spare, operation, link);
-    return operation != NULL;
+    if (!operation)
+        return false;
+    TAILQ_INSERT_HEAD(&operations->spare, operation, link);
+    operations->count++;
+    return true;
 }
 
 void provider_operations_free(struct provider_operations *operations)

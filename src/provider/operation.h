@@ -29,6 +29,7 @@ TAILQ_HEAD(provider_operation_list, provider_operation);
 struct provider_operations {
     struct provider_operation_list under_way; /* oldest first */
     struct provider_operation_list spare;
+    size_t count; /* of both */
 };
 
 void provider_operations_init(struct provider_operations *operations);

@@ -176,16 +176,15 @@ static bool has_room_for_batch(struct provider_cq *cq)
     return !cq || provider_backlog_reserve(&cq->backlog, POLL_BATCH);
 }
 
-static int poll_endpoint(const struct round *round)
+int provider_progress_endpoint(struct provider_endpoint *endpoint, struct provider_reading *reading)
 {
-    struct provider_endpoint *endpoint = round->endpoint;
     /* Room comes first: a completion cannot be given back to Sleet. */
     if (!has_room_for_batch(endpoint->transmit.cq) || !has_room_for_batch(endpoint->receive.cq))
         return -FI_ENOMEM;
     struct sleet_completion batch[POLL_BATCH];
     int polled = sleet_poll(endpoint->sleet, batch, POLL_BATCH);
     for (int i = 0; i < polled; i++)
-        take(round, &batch[i]);
+        take(&(struct round){endpoint, reading}, &batch[i]);
     return polled < 0 ? -provider_errno(polled) : 0;
 }
 
@@ -193,7 +192,7 @@ int provider_progress(struct provider_waitable *waitable, struct provider_readin
 {
     int outcome = 0;
     for (size_t i = 0; i < waitable->endpoints.count; i++) {
-        int result = poll_endpoint(&(struct round){waitable->endpoints.members[i], reading});
+        int result = provider_progress_endpoint(waitable->endpoints.members[i], reading);
         if (result != 0)
             outcome = result;
     }

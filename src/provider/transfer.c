@@ -2,6 +2,17 @@
 
 #include <inttypes.h>
 
+#include "provider/progress.h"
+
+/* While the operations really are all under way, only one call in so many pays for a poll. */
+enum { RECORDS_BETWEEN_POLLS = 64 };
+
+__attribute__((noinline)) void provider_reclaim_records(struct provider_endpoint *endpoint)
+{
+    if ((endpoint->operations.count + 1) % RECORDS_BETWEEN_POLLS == 0)
+        provider_progress_endpoint(endpoint, NULL);
+}
+
 __attribute__((noinline)) int provider_refuse_call(const struct provider_endpoint *endpoint,
                                                    const struct provider_direction *direction,
                                                    uint64_t wrong_flags)

@@ -70,6 +70,9 @@ static inline int provider_check_call(const struct provider_endpoint *endpoint,
                : provider_refuse_call(endpoint, direction, wrong_flags);
 }
 
+/* For a silent operation that finds no spare record. Its caller has no reason ever to poll. */
+void provider_reclaim_records(struct provider_endpoint *endpoint);
+
 /* An operation on its way to Sleet. */
 struct provider_posting {
     void *context; /* the application's */
@@ -92,6 +95,8 @@ static inline int provider_posting_begin(struct provider_endpoint *endpoint,
         *flags |= SLEET_QUIET;
         return 0;
     }
+    if (posting->silent && TAILQ_EMPTY(&endpoint->operations.spare))
+        provider_reclaim_records(endpoint);
     struct provider_operation *record = provider_operation_take(&endpoint->operations);
     if (!record) {
         free(posting->staging);

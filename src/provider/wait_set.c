@@ -29,9 +29,13 @@ int provider_wait_set_join(struct fid_wait *handle, struct provider_waitable *me
 
 void provider_wait_set_leave(struct provider_waitable *member)
 {
-    pthread_mutex_lock(&member->set->lock);
-    provider_set_remove(&member->set->members, member);
-    pthread_mutex_unlock(&member->set->lock);
+    struct provider_wait_set *set = member->set;
+    pthread_mutex_lock(&set->lock);
+    provider_set_remove(&set->members, member);
+    /* It took its endpoints off the waiter, and the others may share some. */
+    for (size_t i = 0; i < set->members.count; i++)
+        provider_waitable_watch_again(set->members.members[i]);
+    pthread_mutex_unlock(&set->lock);
 }
 
 static int try_members(struct provider_wait_set *set)

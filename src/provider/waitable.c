@@ -1,7 +1,5 @@
 #include "provider/waitable.h"
 
-#include <stdlib.h>
-
 #include "provider/endpoint.h"
 #include "provider/progress.h"
 #include "provider/wait_set.h"
@@ -33,6 +31,15 @@ static int start_watching(struct provider_waitable *waitable)
     }
     waitable->watching = true;
     return 0;
+}
+
+/* After a failure, the next wait tries again and reports it. */
+void provider_waitable_watch_again(struct provider_waitable *waitable)
+{
+    provider_waitable_lock(waitable);
+    waitable->watching = false;
+    start_watching(waitable);
+    provider_waitable_unlock(waitable);
 }
 
 int provider_waitable_hear(struct provider_waitable *waitable, struct provider_endpoint *endpoint)
@@ -206,9 +213,8 @@ int provider_waitable_close(struct provider_waitable *waitable)
     if (waitable->domain) {
         provider_waitable_lock(waitable);
         provider_set_remove(&waitable->domain->waitables, waitable);
-        /* A set's waiter goes on watching them, for its other members. */
-        free(waitable->endpoints.members);
-        waitable->endpoints = (struct provider_set){0};
+        while (waitable->endpoints.count > 0)
+            provider_waitable_forget(waitable, waitable->endpoints.members[0]);
         provider_waitable_unlock(waitable);
     }
     close_waiter(waitable);

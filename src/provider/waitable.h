@@ -49,6 +49,9 @@ ssize_t provider_waitable_await(struct provider_waitable *waitable,
 /* Returns 0 if later news will wake the waiter, and -FI_EAGAIN if there is some now. */
 int provider_waitable_try(struct provider_waitable *waitable);
 
+/* Puts its endpoints back on a waiter that it shares. */
+void provider_waitable_watch_again(struct provider_waitable *waitable);
+
 static inline void provider_waitable_lock(struct provider_waitable *waitable)
 {
     if (waitable->lock)

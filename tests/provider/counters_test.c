@@ -1,4 +1,6 @@
 /* Counters: what moves them, and waiting for them. */
+#include <malloc.h>
+
 #include "harness.h"
 
 #define EVERY_KIND (FI_SEND | FI_RECV | FI_READ | FI_WRITE | REMOTE_ACCESS)
@@ -109,6 +111,32 @@ static void region__counts_its_own_changes_through_every_endpoint(void **state)
     window_close(&window);
 }
 
+static size_t bytes_in_use(void)
+{
+    struct mallinfo2 heap = mallinfo2();
+    return heap.uordblks + heap.hblkhd;
+}
+
+static void inject__that_is_counted_does_not_pile_up_while_nobody_reads(void **state)
+{
+    enum { WARM_UP = 1000, INJECTS = 20000, MOST_BYTES_EACH = 20 };
+    struct node node;
+    node_open(&node, (struct node_settings){.more_caps = FI_RMA, .counted = FI_WRITE});
+    fi_addr_t self = node_insert(&node, node.endpoint);
+    char byte = 0;
+    struct fid_mr *region = node_register(&node, &byte, 1, FI_REMOTE_WRITE, 1);
+    size_t before = 0;
+    for (int i = 0; i < WARM_UP + INJECTS; i++) {
+        if (i == WARM_UP)
+            before = bytes_in_use();
+        assert_ok(fi_inject_write(node.endpoint, "x", 1, self, 0, 1));
+    }
+    assert_in_range(bytes_in_use(), 0, before + INJECTS * MOST_BYTES_EACH);
+    assert_reaches(node.counter, WARM_UP + INJECTS);
+    assert_ok(fi_close(&region->fid));
+    node_close(&node);
+}
+
 static ssize_t sleep_on_counter(struct sleeper *sleeper)
 {
     return fi_cntr_wait(sleeper->object, sleeper->threshold, -1);
@@ -197,6 +225,7 @@ int main(void)
         cmocka_unit_test(remote__counts_nothing_without_rma_event),
         cmocka_unit_test(long_message__counts_once_and_still_reaches_its_queue),
         cmocka_unit_test(region__counts_its_own_changes_through_every_endpoint),
+        cmocka_unit_test(inject__that_is_counted_does_not_pile_up_while_nobody_reads),
         cmocka_unit_test(failure__counts_apart_ends_a_wait_and_reaches_the_queue),
         cmocka_unit_test(wait__wakes_each_thread_at_its_own_threshold),
         pair_test(values__are_the_applications_to_change_under_any_wait_object),

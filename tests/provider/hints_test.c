@@ -79,6 +79,40 @@ static void getinfo__grants_no_capability_that_changes_behaviour_unasked(void **
     fi_freeinfo(info);
 }
 
+static void assert_grants(uint64_t wanted, uint64_t added)
+{
+    struct fi_info *hints = usual_hints();
+    hints->caps = wanted;
+    struct fi_info *info = answer_to(hints);
+    assert_int_equal(info->caps, wanted | added | FI_LOCAL_COMM | FI_REMOTE_COMM);
+    fi_freeinfo(info);
+}
+
+static void getinfo__completes_messages_and_memory_apart(void **state)
+{
+    assert_grants(FI_RMA | FI_ATOMIC, FI_READ | FI_WRITE | REMOTE_ACCESS);
+    assert_grants(FI_TAGGED | FI_RMA | FI_READ, FI_SEND | FI_RECV);
+    assert_grants(FI_REMOTE_WRITE, FI_RMA | FI_ATOMIC);
+    assert_grants(FI_SOURCE, FI_MSG | FI_TAGGED | FI_SEND | FI_RECV);
+}
+
+static void getinfo__meets_the_hints_of_mpich(void **state)
+{
+    uint64_t order = FI_ORDER_SAS | FI_ORDER_ATOMIC_RAR | FI_ORDER_ATOMIC_RAW |
+                     FI_ORDER_ATOMIC_WAR | FI_ORDER_ATOMIC_WAW;
+    struct fi_info *hints = usual_hints();
+    hints->caps |= FI_RMA | FI_ATOMIC | FI_MULTI_RECV;
+    hints->tx_attr->msg_order = order;
+    hints->tx_attr->op_flags = FI_COMPLETION | FI_DELIVERY_COMPLETE;
+    hints->domain_attr->mr_mode = FI_MR_ENDPOINT;
+    hints->domain_attr->av_type = FI_AV_TABLE;
+    struct fi_info *info = answer_to(hints);
+    assert_int_equal(info->tx_attr->msg_order, order);
+    assert_int_equal(info->domain_attr->av_type, FI_AV_TABLE);
+    assert_true(info->ep_attr->max_order_raw_size > 0 && info->ep_attr->max_order_waw_size > 0);
+    fi_freeinfo(info);
+}
+
 static void getinfo__echoes_free_choices(void **state)
 {
     struct fi_info *hints = usual_hints();
@@ -90,6 +124,7 @@ static void getinfo__echoes_free_choices(void **state)
     assert_int_equal(info->domain_attr->data_progress, FI_PROGRESS_MANUAL);
     assert_int_equal(info->domain_attr->control_progress, FI_PROGRESS_MANUAL);
     assert_int_equal(info->ep_attr->mem_tag_format, 0x30ff);
+    assert_int_equal(info->domain_attr->av_type, FI_AV_UNSPEC);
     assert_int_equal(info->tx_attr->size, 1000000);
     assert_int_equal(info->rx_attr->size, 1000000);
     fi_freeinfo(info);
@@ -156,6 +191,7 @@ static void getinfo__names_a_foreign_kind(void **state)
     ASSERT_DECLINES(ep_attr->type, FI_EP_MSG, "ep_attr->type is FI_EP_MSG");
     ASSERT_DECLINES(ep_attr->type, FI_EP_DGRAM, "ep_attr->type is FI_EP_DGRAM");
     ASSERT_DECLINES(ep_attr->protocol, FI_PROTO_UDP, "ep_attr->protocol");
+    ASSERT_DECLINES(tx_attr->tclass, 0x2ff, "tx_attr->tclass");
     ASSERT_DECLINES(addr_format, FI_SOCKADDR_IB, "addr_format is FI_SOCKADDR_IB");
     ASSERT_DECLINES(domain_attr->name, strdup("eth9"), "domain_attr->name is \"eth9\"");
     ASSERT_DECLINES(fabric_attr->name, strdup("other"), "fabric_attr->name is \"other\"");
@@ -176,6 +212,8 @@ int main(void)
         cmocka_unit_test(getinfo__no_hints_gives_one_entry_with_no_layer_on_top),
         cmocka_unit_test(getinfo__meets_the_hints_of_open_mpi),
         cmocka_unit_test(getinfo__grants_no_capability_that_changes_behaviour_unasked),
+        cmocka_unit_test(getinfo__completes_messages_and_memory_apart),
+        cmocka_unit_test(getinfo__meets_the_hints_of_mpich),
         cmocka_unit_test(getinfo__echoes_free_choices),
         cmocka_unit_test(getinfo__accepts_its_own_answer_as_hints),
         cmocka_unit_test(getinfo__accepts_hints_without_attributes),

@@ -144,8 +144,17 @@ static void wait_set__wakes_for_any_member(void **state)
     assert_ok(fi_cq_signal(node.send_cq));
     assert_ok(sleeper_join(&sleeper));
 
-    assert_int_equal(fi_close(&set->fid), -FI_EBUSY);
+    /* A member that hears every endpoint leaves those of the others watched. */
+    struct fid_mr *region = node_register(&node, &node, 1, FI_REMOTE_WRITE, 1);
+    assert_ok(fi_mr_bind(region, &counter->fid, FI_REMOTE_WRITE));
+    assert_ok(fi_close(&region->fid));
     assert_ok(fi_close(&counter->fid));
+    post_receive(&node);
+    sleeper_start(&sleeper);
+    assert_ok(fi_inject(pair->sender.endpoint, NULL, 0, node_insert(&pair->sender, node.endpoint)));
+    assert_ok(sleeper_join(&sleeper));
+
+    assert_int_equal(fi_close(&set->fid), -FI_EBUSY);
     node_close_endpoint(&node);
     assert_ok(fi_close(&node.send_cq->fid));
     assert_ok(fi_close(&set->fid));
