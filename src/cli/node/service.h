@@ -1,0 +1,45 @@
+/* What `sleet node` and the services that it hosts know of each other. A service is one constant
+ * `struct node_service`, listed in services.c. */
+#pragma once
+
+#include "base/address.h"
+#include "base/config.h"
+#include "cli/flags.h"
+
+#include <jansson.h>
+
+struct node {
+    const sleet_options *options;
+    struct config config;  /* the same, with their variables taken */
+    struct address listen; /* as bound: the port is never 0, and the host may be a wildcard */
+    /* On `listen`, with the tenants of --key-file and --config. NULL unless a service needs it. */
+    sleet_endpoint *endpoint;
+    int stop_descriptor; /* becomes readable, and stays so, when the services are to end */
+    bool relays;
+    bool json;
+};
+
+struct node_service {
+    const char *name;         /* the key of its counters */
+    const struct flag *flags; /* ends with an entry without a name; `text` points to statics */
+    bool needs_endpoint;      /* it alone takes the endpoint's completions */
+
+    /* After the flags are parsed: whether they ask for this service. */
+    bool (*wanted)(void);
+
+    /* Returns an enum exit_code, having printed why if that is not EXIT_OK. */
+    int (*start)(const struct node *node, void **state);
+
+    /* On a thread of its own, with signals blocked, until `stop_descriptor` is readable. To return
+     * sooner ends the node. Returns an enum exit_code. */
+    int (*run)(void *state);
+
+    /* May be NULL. An object of numbers, asked for from another thread while `run` runs. */
+    json_t *(*counters)(void *state);
+
+    /* After `run` has returned, if it was called, and before the endpoint closes. */
+    void (*stop)(void *state);
+};
+
+/* Ends with NULL. */
+extern const struct node_service *const NODE_SERVICES[];
