@@ -9,11 +9,6 @@
 /* Opening one costs about as much as it saves on this many sends. */
 enum { SENDS_TO_EARN_TWIN = 64 };
 
-static bool same_address(const struct address *a, const struct address *b)
-{
-    return a->port == b->port && host_equals(&a->host, &b->host);
-}
-
 static void allow_sharing(int descriptor, int allowed)
 {
     setsockopt(descriptor, SOL_SOCKET, SO_REUSEPORT, &allowed, sizeof allowed);
@@ -66,11 +61,11 @@ int udp_twin_for(struct udp *udp, const struct burst *burst)
     struct udp_twin *twin = &udp->twins[burst->socket];
     if (burst->socket < udp->listening_count)
         return -1;
-    if (twin->open && same_address(&twin->destination, &burst->destination)) {
+    if (twin->open && address_equals(&twin->destination, &burst->destination)) {
         twin->repeats = 0;
         return twin->socket.descriptor;
     }
-    twin->repeats = same_address(&twin->candidate, &burst->destination) ? twin->repeats + 1 : 0;
+    twin->repeats = address_equals(&twin->candidate, &burst->destination) ? twin->repeats + 1 : 0;
     twin->candidate = burst->destination;
     if (twin->repeats == SENDS_TO_EARN_TWIN)
         open_twin(udp, burst);

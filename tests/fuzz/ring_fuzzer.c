@@ -41,7 +41,9 @@ static void attach(struct world *world, enum side side)
                                         .inbound = rings[side],
                                         .peer_board = boards[!side],
                                         .stamp_origin = scramble(1)};
-    CHECK(shortcut_attach(transport, &shortcuts[side], world_connection(world, side)->local_id));
+    const struct connection *connection = world_connection(world, side);
+    CHECK(shortcut_attach(transport, &shortcuts[side], connection->contact->identity.endpoint_id,
+                          connection->local_id));
 }
 
 static void serve(struct world *world, struct reader *step)

@@ -5,10 +5,22 @@
 #include "wire/greeting.h"
 #include "wire/message.h"
 #include "wire/name.h"
+#include "wire/srou.h"
 
 #include <stdlib.h>
 
-enum parser { PACKET, GREETING, RESET, MESSAGE, NAME, CHECKSUM, PARSER_COUNT };
+enum parser {
+    PACKET,
+    GREETING,
+    RESET,
+    MESSAGE,
+    NAME,
+    CHECKSUM,
+    ROUTE,
+    REPORT,
+    REGISTRATION,
+    PARSER_COUNT
+};
 
 static const struct identity SENDER = {
     .endpoint_id = 7,
@@ -148,10 +160,68 @@ static void read_checksum(struct reader input)
     free(packet);
 }
 
+static void check_route_rewrites(struct srou *header)
+{
+    uint8_t bytes[2][MAX_SROU_BYTES];
+    srou_mint(header, seal_key());
+    size_t length = srou_write(header, bytes[0]);
+    struct reader reader = reader_over(bytes[0], length);
+    struct srou again;
+    CHECK(srou_read(&reader, &again) == SROU_SOUND && !reader_left(&reader));
+    CHECK(srou_verify(&again, seal_key()));
+    CHECK(srou_write(&again, bytes[1]) == length && memcmp(bytes[0], bytes[1], length) == 0);
+}
+
+static void read_route(struct reader input)
+{
+    struct srou header;
+    if (srou_read(&input, &header) != SROU_SOUND)
+        return;
+    CHECK(header.count <= MAX_SEGMENTS && header.next < header.count);
+    CHECK(!segment_is_name(&header.segments[header.next]));
+    CHECK(srou_relays_passed(&header) <= header.next);
+    check_route_rewrites(&header);
+    if (!header.source.port)
+        return;
+    struct srou back;
+    srou_reverse(&header, &back);
+    CHECK(back.count <= header.count &&
+          address_equals(&back.segments[back.count - 1], &header.source));
+    if (srou_check(&back) == SROU_SOUND)
+        check_route_rewrites(&back);
+}
+
+static void read_report(struct reader input)
+{
+    const uint8_t *start = input.at;
+    struct report report;
+    uint8_t again[REPORT_BYTES];
+    if (!report_read(&input, &report))
+        return;
+    CHECK(report_reason_text(report.reason)[0]);
+    report_write(&report, again);
+    CHECK(memcmp(start + 1, again + 1, REPORT_BYTES - 1) == 0);
+}
+
+static void read_registration(struct reader input)
+{
+    struct registration registration;
+    uint8_t again[REGISTRATION_BYTES];
+    if (!registration_read(&input, seal_key(), &registration))
+        return;
+    registration_write(&registration, seal_key(), again);
+    struct registration second;
+    input = reader_over(again, sizeof again);
+    CHECK(registration_read(&input, seal_key(), &second));
+    CHECK(address_equals(&second.advertised, &registration.advertised));
+    CHECK(address_equals(&second.observed, &registration.observed));
+}
+
 void fuzz_one(struct reader input)
 {
     static void (*const READERS[PARSER_COUNT])(struct reader) = {
-        read_packet, read_greeting, read_reset, read_message, read_name, read_checksum};
+        read_packet,   read_greeting, read_reset,  read_message,     read_name,
+        read_checksum, read_route,    read_report, read_registration};
     uint8_t parser = read_u8(&input) % PARSER_COUNT;
     READERS[parser](input);
 }
@@ -170,10 +240,32 @@ static void seed_packet(seed_taker *take)
     fuzz_take_tagged(take, PACKET, bytes, (size_t)(writer.at - bytes));
 }
 
+static void seed_relaying(seed_taker *take)
+{
+    uint8_t bytes[MAX_SROU_BYTES];
+    struct address first = {SENDER.hosts[0], 1};
+    for (size_t family = 0; family < 2; family++) {
+        struct srou header = {
+            .count = 4,
+            .next = 2,
+            .source = first,
+            .segments = {
+                {first.host, 2}, {first.host, 0}, {first.host, 3}, {SENDER.hosts[family], 4}}};
+        CHECK(segment_from_name("fast", 4, &header.segments[1]));
+        CHECK(srou_check(&header) == SROU_SOUND);
+        fuzz_take_tagged(take, ROUTE, bytes, srou_write(&header, bytes));
+    }
+    report_write(&(struct report){.hop = 1, .reporter = first, .subject = first}, bytes);
+    fuzz_take_tagged(take, REPORT, bytes, REPORT_BYTES);
+    registration_write(&(struct registration){first, first}, seal_key(), bytes);
+    fuzz_take_tagged(take, REGISTRATION, bytes, REGISTRATION_BYTES);
+}
+
 void fuzz_seeds(seed_taker *take)
 {
     static const uint8_t ZEROS[1500];
     seed_packet(take);
+    seed_relaying(take);
     uint8_t bytes[MAX_GREETING_BYTES] = {0};
     for (uint8_t kind = MESSAGE_TAGGED; kind <= MESSAGE_RESULT; kind++) {
         struct message_header header = {.kind = kind,
