@@ -30,3 +30,8 @@ target_compile_definitions(api_tables PRIVATE MANUAL="${PROJECT_SOURCE_DIR}/docs
 
 add_test(NAME api_hello COMMAND hello)
 set_tests_properties(api_hello PROPERTIES LABELS api TIMEOUT 60 ENVIRONMENT SLEET_INTERFACE=lo)
+
+# It replaces malloc(), which ThreadSanitizer does not allow.
+if(NOT SLEET_SANITIZE MATCHES thread)
+  add_subdirectory(sweep)
+endif()

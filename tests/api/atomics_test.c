@@ -145,7 +145,6 @@ static void check(struct target target, struct arrays arrays, uint16_t function,
     size_t length = count * width_of(type);
     memset(memory_of(target), 0x77, length + 16);
     memcpy(target.memory + 8, arrays.elements, length);
-    memory_of(target);
     memset(arrays.result, 0x33, length + 1);
     assert_ok(ATOMIC(target, .offset = 8, .count = count, .function = function, .type = type,
                      .operands = function == SLEET_LOAD ? NULL : arrays.operands,
@@ -216,7 +215,6 @@ CASE(sleet_post_atomic__a_misaligned_element_is_refused)
     for (uint16_t type = SLEET_INT8; type <= SLEET_FLOAT64; type++) {
         for (size_t place = 3; place <= 16; place++) {
             memset(memory_of(target), 0, target.length);
-            memory_of(target);
             bool aligned = place % width_of(type) == 0;
             assert_ok(ATOMIC(target, .offset = place + 3, .operands = "0123456789abcdef",
                              .count = 2, .function = SLEET_SWAP, .type = type));

@@ -107,9 +107,7 @@ CASE(sleet_close__gives_up_on_a_long_message_that_nobody_receives)
     assert_ok(RECEIVE(pair.server, .buffer = new_buffer(MEBIBYTE), .length = MEBIBYTE));
     struct sleet_completion done;
     assert_int_equal(sleet_wait(pair.server, &done, 1, DEADLINE_MS), 1);
-    /* A neighbour that lets go is noticed at once. */
-    int gave_up = test_route() == BY_UDP ? SLEET_ERROR_PEER_SILENT : SLEET_ERROR_PEER_RESET;
-    assert_true(done.status == gave_up || done.status == SLEET_ERROR_PEER_CLOSED);
+    assert_true(done.status == SLEET_ERROR_PEER_SILENT || done.status == SLEET_ERROR_PEER_CLOSED);
 }
 
 CASE(sleet_close__does_not_wait_for_receives_claims_or_unread_completions)

@@ -53,8 +53,8 @@ CASE(fence__holds_up_no_other_peer)
     other.peer = add_by_name(other.client, other.server);
     hold_send(held.pair);
     assert_ok(ADD(held, 1, .flags = SLEET_FENCE));
-    assert_ok(
-        ADD(add_target(other, REGION(.length = 8, .flags = READ_WRITE)), 1, .flags = SLEET_FENCE));
+    struct target unheld = add_target(other, REGION(.length = 8, .flags = READ_WRITE));
+    assert_ok(ADD(unheld, 1, .flags = SLEET_FENCE));
     assert_int_equal(expect(other.client, SLEET_ATOMIC, SLEET_OK).peer, other.peer);
     release_send(held.pair);
 }

@@ -19,8 +19,17 @@ struct target open_target(size_t length)
 
 uint8_t *memory_of(struct target target)
 {
-    counter(target.pair.server, "region_accesses");
+#ifdef __SANITIZE_THREAD__
+    sleet_counter_read(target.pair.server, "region_accesses", &(uint64_t){0});
+#endif
     return target.memory;
+}
+
+sleet_endpoint *client_of(struct target target)
+{
+    if (target.pair.server)
+        memory_of(target);
+    return target.pair.client;
 }
 
 uint64_t word_at(struct target target, size_t offset)

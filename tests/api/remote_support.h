@@ -11,7 +11,7 @@
 
 /* Requests for the whole of a `struct target`'s address: its client, peer and key. */
 #define AT_TARGET(post, type, target, ...) \
-    post((target).pair.client,             \
+    post(client_of(target),                \
          SIZED(type, .peer = (target).pair.peer, .key = (target).key, __VA_ARGS__))
 #define WRITE(target, ...) AT_TARGET(sleet_post_write, sleet_write_request, target, __VA_ARGS__)
 #define READ(target, ...) AT_TARGET(sleet_post_read, sleet_read_request, target, __VA_ARGS__)
@@ -36,9 +36,11 @@ struct target add_target(struct pair pair, const struct sleet_region *region);
 /* A connected pair, and a zeroed region that can be read and written. */
 struct target open_target(size_t length);
 
-/* The region's memory, for the test to look at or change. It takes the server's lock, since
- * ThreadSanitizer cannot see that a completion at the client orders anything at the server. */
+/* For the test to look at or change the region, and to post once it has. Both take the server's
+ * lock under ThreadSanitizer, which cannot see that two mappings are one memory, and so that a
+ * request or a completion orders anything. */
 uint8_t *memory_of(struct target target);
+sleet_endpoint *client_of(struct target target);
 uint64_t word_at(struct target target, size_t offset);
 
 /* Waits for the client's next completion, whatever it is. */

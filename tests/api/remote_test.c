@@ -26,9 +26,8 @@ static void write_and_read(struct target target, const uint8_t *bytes, uint8_t *
     size_t offset = MARGIN_BYTES + length % 7;
     memset(memory_of(target), 0, offset + length + MARGIN_BYTES);
     memset(back, 0, length + MARGIN_BYTES);
-    memory_of(target);
 
-    assert_ok(sleet_write(pair.client, pair.peer, target.key, offset, bytes, length, &pair));
+    assert_ok(sleet_write(client_of(target), pair.peer, target.key, offset, bytes, length, &pair));
     assert_describes(expect(pair.client, SLEET_WRITE, SLEET_OK), target, length, &pair);
     const uint8_t *written = memory_of(target) + offset;
     assert_int_equal(memcmp(written, bytes, length), 0);

@@ -52,7 +52,7 @@ int try_open(const char *settings, sleet_endpoint **endpoint, struct sleet_error
     sleet_options *options = sleet_options_new();
     char name[64];
     char value[128];
-    int status = SLEET_OK;
+    int status = options ? SLEET_OK : SLEET_ERROR_NO_MEMORY;
     for (int used = 0;
          status == SLEET_OK && sscanf(settings, " %63[^=]=%127s%n", name, value, &used) == 2;
          settings += used)
