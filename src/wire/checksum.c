@@ -33,8 +33,8 @@ static inline uint64_t load_word(const uint8_t *bytes)
     return le64toh(word);
 }
 
-/* Returns the copy. The checksum is always taken from that, since the original may be a region that
- * its program is changing. */
+/* Returns the copy. A checksum never comes from a second read of the original, which may be a
+ * region that its program is changing. */
 static inline const uint8_t *copy_out(uint8_t *to, const uint8_t *from, size_t length)
 {
     return memcpy(to, from, length);
@@ -49,10 +49,6 @@ enum { STEP_BYTES = 32, MOST_STREAM_WORDS = 128, PREFETCH_LEAD_BYTES = 4096 };
 /* A little more than half of three steps, to cover the bytes after the last whole third. */
 enum { PREFETCH_STEP_BYTES = 52 };
 
-typedef uint8_t step_vector __attribute__((vector_size(STEP_BYTES), aligned(1), may_alias));
-
-static bool has_avx2;
-
 /* skip_factors[n] carries a CRC over n words of zeros: x^(64n - 33) modulo the polynomial. */
 static uint32_t skip_factors[2 * MOST_STREAM_WORDS + 1];
 
@@ -63,13 +59,20 @@ ACCELERATED static uint64_t skip_words(uint64_t crc, size_t words)
     return _mm_crc32_u64(0, (uint64_t)_mm_cvtsi128_si64(product));
 }
 
-/* Returns the copy, which the compiler is made to read in place of the original. */
-static inline __attribute__((always_inline)) const uint8_t *copy_step(uint8_t *to,
-                                                                      const uint8_t *from)
+/* Reads the bytes once, for both the copy and the CRC. Reading them back from the copy would stall.
+ */
+ACCELERATED static inline __attribute__((always_inline)) uint64_t
+add_copied_step(uint64_t crc, const uint8_t *bytes, uint8_t *copy)
 {
-    *(step_vector *)to = *(const step_vector *)from;
-    __asm__("" : "+m"(*(step_vector *)to));
-    return to;
+#pragma GCC unroll 2
+    for (size_t at = 0; at < STEP_BYTES; at += sizeof(__m128i)) {
+        __m128i words = _mm_loadu_si128((const void *)(bytes + at));
+        __asm__("" : "+x"(words));
+        _mm_storeu_si128((void *)(copy + at), words);
+        crc = _mm_crc32_u64(crc, (uint64_t)_mm_cvtsi128_si64(words));
+        crc = _mm_crc32_u64(crc, (uint64_t)_mm_extract_epi64(words, 1));
+    }
+    return crc;
 }
 
 /* The instruction takes three cycles but can start in each, so three thirds run side by side.
@@ -84,8 +87,10 @@ add_thirds(uint64_t crc, const uint8_t *restrict bytes, size_t third_bytes, bool
 #pragma GCC unroll 3
         for (size_t third = 0; third < 3; third++) {
             const uint8_t *step = bytes + third * third_bytes;
-            if (copying)
-                step = copy_step(copy + third * third_bytes, step);
+            if (copying) {
+                crcs[third] = add_copied_step(crcs[third], step, copy + third * third_bytes);
+                continue;
+            }
 #pragma GCC unroll 4
             for (size_t word = 0; word < STEP_BYTES; word += 8)
                 crcs[third] = _mm_crc32_u64(crcs[third], load_word(step + word));
@@ -101,8 +106,8 @@ add_thirds(uint64_t crc, const uint8_t *restrict bytes, size_t third_bytes, bool
     return skip_words(crcs[0], third_bytes / 4) ^ skip_words(crcs[1], third_bytes / 8) ^ crcs[2];
 }
 
-ACCELERATED static inline __attribute__((always_inline)) uint32_t
-add_all(uint32_t start, const uint8_t *bytes, size_t length, uint8_t *copy)
+ACCELERATED static uint32_t add_accelerated(uint32_t start, const uint8_t *bytes, size_t length,
+                                            uint8_t *copy)
 {
     uint64_t crc = start;
     size_t at = 0;
@@ -122,20 +127,6 @@ add_all(uint32_t start, const uint8_t *bytes, size_t length, uint8_t *copy)
     return (uint32_t)crc;
 }
 
-/* The same code, copying with wider moves. */
-__attribute__((target("avx2,pclmul"))) static uint32_t
-add_with_avx2(uint32_t crc, const uint8_t *bytes, size_t length, uint8_t *copy)
-{
-    return add_all(crc, bytes, length, copy);
-}
-
-ACCELERATED static uint32_t add_accelerated(uint32_t crc, const uint8_t *bytes, size_t length,
-                                            uint8_t *copy)
-{
-    return copy && has_avx2 ? add_with_avx2(crc, bytes, length, copy)
-                            : add_all(crc, bytes, length, copy);
-}
-
 static bool prepare_acceleration(void)
 {
     uint32_t factor = 1; /* x^31 */
@@ -145,7 +136,6 @@ static bool prepare_acceleration(void)
             factor = add_byte(factor, 0);
     }
     __builtin_cpu_init();
-    has_avx2 = __builtin_cpu_supports("avx2");
     return __builtin_cpu_supports("sse4.2") && __builtin_cpu_supports("pclmul");
 }
 

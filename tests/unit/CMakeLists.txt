@@ -1,5 +1,3 @@
-find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
-
 add_library(unit_support STATIC bytes.c transport/exchange.c transport/pair.c)
 target_include_directories(unit_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(unit_support PUBLIC sleet_static PkgConfig::CMOCKA)

@@ -1,7 +1,10 @@
 #include "wire/checksum.h"
 
 #include "testing.h"
+
 #include "wire/packet.h"
+#include <pthread.h>
+#include <stdatomic.h>
 
 static void assert_crc(const void *bytes, size_t length, uint32_t expected)
 {
@@ -59,6 +62,33 @@ CASE(checksum_seal_copying__equals_a_copy_and_then_a_seal)
     }
 }
 
+static uint8_t changing[1400];
+static atomic_uint changes;
+static atomic_bool stop_changing;
+
+static void *change(void *unused)
+{
+    while (!stop_changing)
+        memset(changing, (uint8_t)++changes, sizeof changing);
+    return unused;
+}
+
+CASE(checksum_seal_copying__is_right_while_the_source_changes)
+{
+    uint8_t packet[sizeof changing + CHECKSUM_BYTES];
+    pthread_t thread;
+    assert_int_equal(pthread_create(&thread, NULL, change, NULL), 0);
+    size_t wrong = 0;
+    while (changes < 100000) {
+        checksum_seal_copying(packet, sizeof changing,
+                              &(struct late_copy){packet, changing, sizeof changing});
+        wrong += !checksum_is_right(packet, sizeof packet);
+    }
+    stop_changing = true;
+    assert_int_equal(pthread_join(thread, NULL), 0);
+    assert_int_equal(wrong, 0);
+}
+
 CASE(checksum_is_right__notices_any_flipped_bit_or_cut)
 {
     uint8_t packet[300];
@@ -80,6 +110,7 @@ int main(void)
         cmocka_unit_test(crc32c__agrees_with_the_portable_form_at_every_length),
         cmocka_unit_test(checksum_seal__appends_a_big_endian_trailer),
         cmocka_unit_test(checksum_seal_copying__equals_a_copy_and_then_a_seal),
+        cmocka_unit_test(checksum_seal_copying__is_right_while_the_source_changes),
         cmocka_unit_test(checksum_is_right__notices_any_flipped_bit_or_cut),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
