@@ -169,6 +169,9 @@ static void use_endpoints_late(void)
     expect(late_pair.client, SLEET_SEND, SLEET_ERROR_NO_MEMORY);
     assert_ok(close_endpoint(late_pair.client));
     assert_ok(close_endpoint(late_pair.server));
+    /* libcrypto cannot free the error list of a thread that outlives it, which is no leak of ours.
+     */
+    _exit(0);
 }
 
 /* This must be the first test, so that the child is the one to start libcrypto. */
@@ -181,7 +184,7 @@ CASE(exit__open_connections_outlive_libcrypto_and_new_ones_fail)
         setenv("CMOCKA_TEST_ABORT", "1", 1);
         REQUIRE(atexit(use_endpoints_late) == 0);
         late_pair = connect_pair(settings);
-        exit(0);
+        exit(1);
     }
     int status = -1;
     assert_int_equal(waitpid(child, &status, 0), child);
