@@ -50,7 +50,8 @@ class KeyTest(KeyedTest):
         for test in ("bandwidth", "read", "write", "atomic"):
             summary = self.assert_serves(server, self.keys.flag("a"), f"--test={test}")
             self.assertTrue(summary["encrypted"])
-        run = sleet("perf", server.address, "--seconds=1ms", SLEET_KEY_FILE=str(self.keys.file("a")))
+        run = sleet("perf", server.address, "--seconds=1ms",
+                    SLEET_KEY_FILE=str(self.keys.file("a")))
         self.assertRegex(run.stdout, "bytes, encrypted")
 
     def test_admit_needs_both_ends(self) -> None:
