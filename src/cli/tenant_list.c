@@ -14,6 +14,7 @@
 #include "base/quantity.h"
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
+#define NO_BREAK_SPACE "\xc2\xa0"
 
 struct parser {
     const char *next, *end;
@@ -54,6 +55,24 @@ static bool begin_tenant(struct parser *parser)
     return true;
 }
 
+/* Moves `*start` past leading space, and returns where trailing space begins. */
+static const char *trim(const char **start, const char *end)
+{
+    while (*start < end && isspace((unsigned char)end[-1]))
+        end--;
+    while (*start < end && isspace((unsigned char)**start))
+        ++*start;
+    return end;
+}
+
+static const char *find_comment(const char *start, const char *end)
+{
+    for (const char *at = start; at < end; at++)
+        if ((*at == '#' || *at == ';') && (at == start || isspace((unsigned char)at[-1])))
+            return at;
+    return end;
+}
+
 /* Hands inih one line. Left to itself it would not say which line a setting is on, would pass over
  * a section with no settings, take an indented line for more of the last, and split a long one. */
 static char *next_line(char *buffer, int capacity, void *stream)
@@ -64,15 +83,16 @@ static char *next_line(char *buffer, int capacity, void *stream)
     const char *start = parser->next, *end = memchr(start, '\n', (size_t)(parser->end - start));
     parser->next = end ? end + 1 : parser->end;
     parser->line++;
-    for (end = parser->next; start < end && isspace((unsigned char)end[-1]);)
-        end--;
-    while (start < end && isspace((unsigned char)*start))
-        start++;
-    size_t length = start < end && (*start == '#' || *start == ';') ? 0 : (size_t)(end - start);
-    if (memchr(start, '\0', (size_t)(end - start)))
+    end = trim(&start, parser->next);
+    size_t whole_length = (size_t)(end - start);
+    end = trim(&start, find_comment(start, end));
+    size_t length = (size_t)(end - start);
+    if (memchr(start, '\0', whole_length))
         reject(parser, parser->line, "this is not UTF-8 text; save the file as UTF-8");
-    else if (memchr(start, '\r', (size_t)(end - start)))
+    else if (memchr(start, '\r', whole_length))
         reject(parser, parser->line, "lines end with CR alone; save the file with LF or CRLF");
+    else if (memmem(start, length, NO_BREAK_SPACE, strlen(NO_BREAK_SPACE)))
+        reject(parser, parser->line, "it has a no-break space; type a plain one");
     else if (length >= (size_t)capacity - 1)
         reject(parser, parser->line, "it is longer than %d characters", capacity - 2);
     else if (length == 0 || *start != '[' || begin_tenant(parser))
@@ -196,6 +216,9 @@ bool tenant_list_read(const char *path, struct tenant_list *list, struct sleet_e
     bool parsed = false;
     if (!file || ferror(file))
         error_set(error, SLEET_ERROR_SYSTEM, "cannot read it: %s", strerror(errno));
+    else if (length == 0) /* as a save that failed leaves it, and would revoke everyone */
+        error_set(error, SLEET_ERROR_INVALID,
+                  "it is empty; to list no tenants, leave a comment in it");
     else if (length > TENANT_LIST_BYTES)
         error_set(error, SLEET_ERROR_LIMIT, "it is longer than %d MiB", TENANT_LIST_BYTES >> 20);
     else

@@ -1,6 +1,3 @@
-find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
-pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
-
 foreach(name parts tenant_list)
   add_executable(cli_${name}_test ${name}_test.c)
   target_link_libraries(cli_${name}_test PRIVATE sleet_cli_perf PkgConfig::CMOCKA)

@@ -32,7 +32,8 @@ static void parse__every_spelling_reads_the_same(void **state)
         "[a]\nkey-file = my keys/a#1.key\nweight = 3\nrate-limit = 2.5gbit\n[b]\nkey-file = /b\n",
         "\xef\xbb\xbf[b]\r\nkey-file=/b\r\n\r\n[a]\r\nweight=3\r\nrate-limit=2500mbit\r\n"
         "key-file=my keys/a#1.key",
-        "\n# " LONG_TEXT "\n [ a ] ; ours\n\tKey-File : my keys/a#1.key \n\tWEIGHT = 3 ; most\n"
+        "\n# " LONG_TEXT
+        "\n [ a ] ; ours\n\tKey-File : my keys/a#1.key # new\n\tWEIGHT = 3 ; most\n"
         "  ; weight = 4\n  rate-limit = 2.5 Gbit/s\n\n  [b]\n  key-file = /b\n\n\n",
     };
     for (size_t i = 0; i < ARRAY_LENGTH(texts); i++) {
@@ -77,6 +78,7 @@ static void parse__names_the_line_of_the_first_mistake(void **state)
         {"[a]\nrate-limit = 100", "line 2: rate-limit must"},
         {"[a]\nrate-limit = 1,5gbit", "line 2: rate-limit must"},
         {"[a]\nkey-file = " LONG_TEXT, "line 2: it is longer than"},
+        {"[a]\nkey-file =\u00a0k", "line 2: it has a no-break space"},
         {"# ours\r[a]\rkey-file = a\r", "line 1: lines end with CR alone"},
     };
     for (size_t i = 0; i < ARRAY_LENGTH(cases); i++)

@@ -147,13 +147,15 @@ class TenantsTest(KeyedTest):
         for ending, cause in endings.items():
             self.tenants_file.write_text(f"[b]\nkey-file = b.key\n[c]\n{ending}\n")
             self.assertRegex(self.reload(server, "not_reloaded")["detail"], f"^line 4: .*{cause}")
+        self.tenants_file.write_text("")
+        self.assertIn("empty", self.reload(server, "not_reloaded")["detail"])
         self.tenants_file.unlink()
         self.assertIn("cannot read", self.reload(server, "not_reloaded")["detail"])
         self.assert_shut_out(server, self.keys.flag("b"))
         self.assert_ends_intact(running)
         server.process.terminate()
         status, errors = server.finish()
-        self.assertEqual((status, errors.count(f"sleet: {self.tenants_file}: ")), (0, 8))
+        self.assertEqual((status, errors.count(f"sleet: {self.tenants_file}: ")), (0, 9))
         self.assertNotIn(secret[-25:-5], errors + str(server.records))
 
     def test_bad_file_stops_a_server_from_starting(self) -> None:

@@ -1,5 +1,3 @@
-find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
-
 # Each test_ function of scenarios.py is a test of its own.
 set(scenarios ${CMAKE_CURRENT_SOURCE_DIR}/scenarios.py)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${scenarios})
