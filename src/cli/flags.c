@@ -124,6 +124,20 @@ static int reject(const struct option *table, int found, char **argv)
                       optopt && optopt != 'h' ? letter : argv[optind - 1], argv[0]);
 }
 
+/* Any other option takes its last value, but each --via adds a route. */
+static int take_option(struct command_line *line, const char *name, const char *value)
+{
+    if (strcmp(name, "via") != 0)
+        return set_option(line, name, value);
+    char *joined;
+    if (asprintf(&joined, "%s%s%s", line->routes ? line->routes : "", line->routes ? ";" : "",
+                 value) < 0)
+        return fail("out of memory");
+    free(line->routes);
+    line->routes = joined;
+    return set_option(line, name, joined);
+}
+
 static int read_flags(struct command_line *line, const struct option *table, int argc, char **argv)
 {
     size_t flag_count = count_flags(line);
@@ -141,7 +155,7 @@ static int read_flags(struct command_line *line, const struct option *table, int
             *line->flags[index].text = optarg ? optarg : table[index].name;
         } else {
             line->options_given |= bit(index - flag_count);
-            code = set_option(line, table[index].name, optarg);
+            code = take_option(line, table[index].name, optarg);
         }
     }
     line->operands = argv + optind;
@@ -172,6 +186,7 @@ int flags_run(struct command_line *line, int argc, char **argv,
     if (code == EXIT_OK && !line->helped)
         code = run(line, arguments);
     sleet_options_free(line->options);
+    free(line->routes);
     return code;
 }
 

@@ -27,6 +27,7 @@ struct command_line {
 
     /* Filled in by flags_run(). */
     sleet_options *options;
+    char *routes; /* every --via, joined with ';'; or NULL */
     char **operands;
     int operand_count;
     uint64_t options_given; /* a bit for each option that was set by its flag */

@@ -6,10 +6,12 @@
 #include <cmocka.h>
 #include <string.h>
 
+#include "cli/flags.h"
 #include "cli/histogram.h"
 #include "cli/perf/pattern.h"
 #include "cli/perf/report.h"
 #include "cli/units.h"
+#include "endpoint/endpoint.h"
 
 static void histogram__small_samples_are_exact(void **state)
 {
@@ -99,6 +101,24 @@ static void plan__needs_memory_near_one_message_or_the_window(void **state)
     }
 }
 
+static int resolve(const struct command_line *line, void *config)
+{
+    return options_resolve(line->options, config, NULL);
+}
+
+static void flags__routes_add_up_and_other_options_replace(void **state)
+{
+    (void)state;
+    char *words[] = {"perf", "--via=127.0.0.1:1,127.0.0.1:2", "--paths=2", "--via=direct",
+                     "--paths=3"};
+    struct command_line line = {.flags = &(struct flag){0},
+                                .defaults = &(struct option_default){0}};
+    struct config config = {0};
+    assert_int_equal(flags_run(&line, ARRAY_LENGTH(words), words, resolve, &config), 0);
+    assert_string_equal(config.via, "127.0.0.1:1,127.0.0.1:2;direct");
+    assert_int_equal(config.paths, 3);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -109,6 +129,7 @@ int main(void)
         cmocka_unit_test(pattern__shows_misplaced_and_stale_bytes),
         cmocka_unit_test(network_loss__is_exact_only_without_socket_drops),
         cmocka_unit_test(plan__needs_memory_near_one_message_or_the_window),
+        cmocka_unit_test(flags__routes_add_up_and_other_options_replace),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

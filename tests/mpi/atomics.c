@@ -7,7 +7,7 @@ enum { ELEMENTS = 3000, REPEATS = 5, TICKETS = 100 };
 struct totals {
     double sums[ELEMENTS];
     int32_t highest[ELEMENTS];
-    uint64_t toggled[2]; /* Open MPI 4.1 aborts on a lone element, unless it adds or replaces */
+    uint64_t toggled[ELEMENTS];
     int32_t replaced[ELEMENTS];
 };
 
@@ -22,8 +22,8 @@ static void accumulate_at(MPI_Win window, int target, const struct totals *own)
     for (int repeat = 0; repeat < REPEATS; repeat++) {
         MPI_Accumulate(own->sums, ELEMENTS, MPI_DOUBLE, target, offsetof(struct totals, sums),
                        ELEMENTS, MPI_DOUBLE, MPI_SUM, window);
-        MPI_Accumulate(own->toggled, 2, MPI_UINT64_T, target, offsetof(struct totals, toggled), 2,
-                       MPI_UINT64_T, MPI_BXOR, window);
+        MPI_Accumulate(own->toggled, ELEMENTS, MPI_UINT64_T, target,
+                       offsetof(struct totals, toggled), ELEMENTS, MPI_UINT64_T, MPI_BXOR, window);
     }
     MPI_Accumulate(own->highest, ELEMENTS, MPI_INT32_T, target, offsetof(struct totals, highest),
                    ELEMENTS, MPI_INT32_T, MPI_MAX, window);
@@ -46,8 +46,8 @@ static void replace_twice(MPI_Win window, const struct totals *own)
 void check_accumulate(void)
 {
     static struct totals own;
-    own.toggled[1] = UINT64_C(1) << rank;
     for (int i = 0; i < ELEMENTS; i++) {
+        own.toggled[i] = UINT64_C(1) << rank << i % 32;
         own.sums[i] = i + 0.5;
         own.highest[i] = bid(rank, i);
         own.replaced[i] = -i - rank;
@@ -61,8 +61,8 @@ void check_accumulate(void)
     settle(&window);
 
     const struct totals *totals = window.memory;
-    REQUIRE(totals->toggled[0] == 0 && totals->toggled[1] == (UINT64_C(1) << ranks) - 1);
     for (int i = 0; i < ELEMENTS; i++) {
+        REQUIRE(totals->toggled[i] == ((UINT64_C(1) << ranks) - 1) << i % 32);
         REQUIRE(totals->sums[i] == (i + 0.5) * REPEATS * ranks);
         REQUIRE(totals->highest[i] == ranks - 1 + i && totals->replaced[i] == -i - partner);
     }
