@@ -84,9 +84,9 @@ static bool forge_during_an_outage(struct pair *pair, struct packet *packet)
     refusal.receiver_connection_id = peer->remote_id;
     refusal.packet_limit_bytes = BASE_PACKET_BYTES;
     refusal.seal.key = &wrong_key;
-    for (uint8_t kind = 0; kind < 2 * (REFUSAL_NO_CONNECTION + 1); kind++) {
+    for (int kind = 0; kind < 2 * (REFUSAL_NO_CONNECTION + 1); kind++) {
         struct packet forged = {.to = CLIENT};
-        refusal.refusal = kind / 2;
+        refusal.refusal = (uint8_t)(kind / 2);
         refusal.seal.present = kind % 2;
         forged.length = greeting_write(forged.bytes, &refusal);
         pair_inject(pair, &forged);
