@@ -45,6 +45,7 @@
     X(dropped_malformed, "Received packets that were cut short or made no sense")               \
     X(dropped_corrupt, "Received packets with a wrong checksum")                                \
     X(dropped_forged, "Received packets that failed authentication")                            \
+    X(dropped_bad_token, "Received packets whose route had no token of a tenant")               \
     X(dropped_stale, "Received packets of no current connection or handshake")                  \
     X(dropped_duplicate, "Received packets with nothing new in them")                           \
     X(dropped_no_room, "Received packets left for a resend, for lack of memory")

@@ -2,6 +2,7 @@
 #include "endpoint/endpoint.h"
 
 #include "base/error.h"
+#include "endpoint/routes.h"
 #include "endpoint/tenants.h"
 #include "io/clock.h"
 
@@ -101,6 +102,8 @@ static int start(sleet_endpoint *endpoint, const struct config *config, struct l
     if (config->shared_memory)
         start_shared_memory(endpoint);
     status = tenants_start(endpoint, error);
+    if (status == SLEET_OK)
+        status = routes_start(endpoint, error);
     if (status == SLEET_OK)
         status = helper_start(endpoint, error);
     if (status != SLEET_OK)

@@ -2,6 +2,7 @@
 #include "endpoint/endpoint.h"
 
 #include "base/error.h"
+#include "endpoint/routes.h"
 
 struct status_words {
     const char *text;
@@ -94,12 +95,16 @@ void sleet_explain(sleet_endpoint *endpoint, const struct sleet_completion *comp
     }
     char peer[ADDRESS_TEXT_BYTES] = "a peer that has left";
     struct address address;
+    struct status_words words = words_for(completion->status);
+    char route_failure[SLEET_REASON_BYTES];
     if (endpoint_enter(endpoint) == SLEET_OK) {
         if (engine_peer_address(&endpoint->engine, completion->peer, &address))
             address_format(&address, peer);
+        if (completion->status == SLEET_ERROR_UNREACHABLE &&
+            routes_explain(endpoint, completion->peer, route_failure))
+            words.next_step = route_failure;
         endpoint_leave(endpoint);
     }
-    struct status_words words = words_for(completion->status);
     error_set(error, completion->status, "%s %s: %s%s%s", action_of(completion),
               completion->peer == SLEET_ANY_PEER ? "any peer" : peer, words.text,
               words.next_step ? "; " : "", words.next_step ? words.next_step : "");

@@ -162,8 +162,8 @@ static void accept_callers(struct shared_memory *driver)
         watch_listener(driver, EPOLL_CTL_MOD);
 }
 
-void shared_memory_attend(struct shared_memory *driver, void (*catch_up)(void *argument),
-                          void *argument)
+KEPT_APART void shared_memory_attend(struct shared_memory *driver, void (*catch_up)(void *argument),
+                                     void *argument)
 {
     struct epoll_event events[MOST_EVENTS];
     int count = epoll_wait(driver->epoll, events, MOST_EVENTS, 0);

@@ -1,6 +1,7 @@
 /* The engine's beginning and end, and its completion queue. */
 #include "ops/region.h"
 #include "ops/tenants.h"
+#include "transport/routing.h"
 
 int engine_init(struct engine *engine, const struct config *config, const struct local_setup *local,
                 uint64_t now_ns)
@@ -48,6 +49,7 @@ void engine_destroy(struct engine *engine)
     while (engine_read_completions(engine, &dropped, 1))
         continue;
     peer_table_destroy(engine);
+    router_destroy(&engine->transport);
     tenants_destroy(&engine->transport);
     pool_drain(&engine->pool);
 }

@@ -79,6 +79,9 @@ static inline int engine_peer_add(struct engine *engine, const struct identity *
 int engine_peer_remove(struct engine *engine, sleet_peer handle);
 int engine_peer_query(struct engine *engine, sleet_peer handle, struct sleet_peer_status *status);
 
+/* The contact that a handle leads to, or NULL. */
+struct contact *engine_contact(const struct engine *engine, sleet_peer handle);
+
 /* Works for a while after the peer has gone, too. */
 bool engine_peer_address(const struct engine *engine, sleet_peer handle, struct address *address);
 

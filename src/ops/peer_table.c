@@ -167,6 +167,12 @@ int engine_peer_query(struct engine *engine, sleet_peer handle, struct sleet_pee
     return SLEET_OK;
 }
 
+struct contact *engine_contact(const struct engine *engine, sleet_peer handle)
+{
+    struct peer *peer = peer_resolve(engine, handle);
+    return peer ? &peer->contact : NULL;
+}
+
 bool engine_peer_address(const struct engine *engine, sleet_peer handle, struct address *address)
 {
     const struct peer_slot *slot = slot_of(engine, handle);

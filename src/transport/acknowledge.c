@@ -1,5 +1,6 @@
 /* Remembering which packets arrived, choosing when to say so, and saying it. */
 #include "transport/connection.h"
+#include "transport/routing.h"
 
 /* An acknowledgement waits for a reply to ride on only after this many quick replies in a row. */
 enum { QUICK_REPLIES_TO_HOLD = 3 };
@@ -63,7 +64,8 @@ static void note_newest(struct connection *connection, const struct packet_heade
     }
     if (header->urgency == URGENCY_LAZY)
         return;
-    paths_observe(&connection->paths, arrival, header->path);
+    if (!connection->paths.routing && !arrival->route)
+        paths_observe(&connection->paths, arrival, header->path);
     flight_credit_set_backlog(connection, header->backlog);
 }
 
@@ -81,6 +83,9 @@ void acknowledge_note_packet(struct connection *connection, const struct packet_
         connection->recovery.silence_ns = 0;
     if (number >= receiver->largest)
         note_newest(connection, header, number, arrival);
+    /* Routes differ in length, so a path's only packet may well not be the newest. */
+    if ((connection->paths.routing || arrival->route) && header->urgency != URGENCY_LAZY)
+        routing_observe(connection, arrival, header->path, header->number);
     if (header->urgency != URGENCY_NONE) {
         receiver->largest_asking = max_u64(receiver->largest_asking, number + 1);
         if (connection->transport->shares.metering) {

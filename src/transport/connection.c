@@ -2,6 +2,7 @@
 #include "transport/connection.h"
 
 #include "transport/connection_id.h"
+#include "transport/routing.h"
 #include "transport/session.h"
 #include "transport/shortcut.h"
 
@@ -74,6 +75,7 @@ void connection_destroy(struct connection *connection)
     if (connection->shortcut)
         shortcut_detach(connection->shortcut);
     queue_clear(connection, 0);
+    routing_destroy(connection);
     session_destroy(connection);
     range_set_trim(&connection->receiver.packets, pool, NEVER);
     range_set_trim(&connection->receiver.sequences, pool, NEVER);
@@ -88,34 +90,39 @@ void connection_destroy(struct connection *connection)
     pool_give(pool, connection, connection_bytes(transport));
 }
 
-void connection_end(struct connection *connection, int status)
+KEPT_APART void connection_end(struct connection *connection, int status)
 {
     struct transport *transport = connection->transport;
     struct contact *contact = connection->contact;
     if (connection->state != CONNECTION_CLOSING && status != SLEET_ERROR_PEER_CLOSED)
         transport->counters->connections_failed++;
+    if (status == SLEET_ERROR_UNREACHABLE && connection->paths.routing)
+        reports_conclude(connection);
     if (connection->shortcut)
         shortcut_reap(connection->shortcut);
     connection_destroy(connection);
     transport->events->ended(contact, status);
 }
 
-bool contact_connect(struct transport *transport, struct contact *contact)
+KEPT_APART static bool call(struct transport *transport, struct contact *contact)
 {
-    if (contact->connection)
-        return true;
     struct connection *connection =
         tenant_exists(transport, contact->tenant) ? connection_create(transport, contact) : NULL;
     if (!connection)
         return false;
     struct tenant *tenant = tenant_find(transport, contact->tenant);
-    if (tenant && !session_call(connection, tenant)) {
+    paths_lay(&connection->paths, &transport->local, &contact->identity, BASE_PACKET_BYTES);
+    if ((tenant && !session_call(connection, tenant)) || !routing_start(connection, NULL, true)) {
         connection_destroy(connection);
         return false;
     }
-    paths_lay(&connection->paths, &transport->local, &contact->identity, BASE_PACKET_BYTES);
     timers_start_repeating(connection, 10 * transport->config->jitter_ns);
     return true;
+}
+
+bool contact_connect(struct transport *transport, struct contact *contact)
+{
+    return contact->connection || call(transport, contact);
 }
 
 int contact_connect_failure(const struct transport *transport, const struct contact *contact)

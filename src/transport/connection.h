@@ -263,6 +263,15 @@ enum urgency window_urgency(struct connection *connection, uint64_t length);
 void window_on_sent(struct connection *connection, uint64_t bytes);
 void window_on_acked(struct connection *connection, uint64_t bytes);
 
+/* ---- receive.c ---- */
+
+/* One packet of an arrival. */
+void transport_receive_packet(struct transport *transport, const uint8_t *bytes, size_t length,
+                              const struct arrival *arrival);
+
+/* How long the first packet of a merged run says that it is. */
+size_t packet_claimed_bytes(const uint8_t *bytes, size_t length);
+
 /* ---- send.c ---- */
 
 MUST_CHECK bool send_produce(struct connection *connection, struct burst *burst);

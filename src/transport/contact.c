@@ -1,6 +1,7 @@
 /* The directory of contacts, by endpoint ID and by address within each tenant. */
 #include "transport/connection.h"
 
+#include "transport/routing.h"
 #include "transport/shortcut.h"
 
 /* The seed is secret, so no peer can choose an ID whose key is that of another tenant's contact. */
@@ -83,6 +84,7 @@ void contact_unregister(struct transport *transport, struct contact *contact)
 {
     if (contact->connection)
         connection_destroy(contact->connection);
+    router_forget(transport, contact);
     forget_endpoint(transport, contact);
     uint64_t key = address_key(transport, contact->tenant, &contact->identity);
     struct contact *heir = contact->alias_of;
@@ -100,6 +102,9 @@ void contact_make_alias(struct transport *transport, struct contact *alias, stru
         connection_destroy(alias->connection);
     forget_endpoint(transport, alias);
     alias->alias_of = real;
+    /* Routes that were given for it are the peer's now, as far as memory allows. */
+    if (alias->itinerary && alias->itinerary->has_routes)
+        contact_set_routes(transport, real, &alias->itinerary->list);
     /* It now stands for an address too, and so for whoever is there next. */
     real->pinned = real->identity.endpoint_id == transport->local.identity.endpoint_id;
     transport->events->aliased(alias);

@@ -19,6 +19,9 @@ struct burst {
     struct address destination;
     uint8_t socket;
     uint8_t traffic_class;
+    /* The core's own, for a burst that goes by relays. */
+    uint8_t report_after;
+    const struct course *course;
 };
 
 /* The same, as it came in. */
@@ -28,6 +31,7 @@ struct arrival {
     size_t packet_bytes; /* 0 if the driver does not know */
     uint64_t arrived_ns; /* at the host, which may be long before it was read */
     struct address source;
+    const struct srou *route; /* the core's own: a driver leaves it NULL */
     uint8_t socket;
     bool marked; /* ECN says congestion experienced */
     bool

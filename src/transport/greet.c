@@ -49,13 +49,14 @@ size_t greet_write(const struct transport *transport, struct greeting *greeting,
     return greeting_write(packet, greeting);
 }
 
-void greet_back(struct transport *transport, struct greeting *greeting,
-                const struct arrival *arrival, enum standing standing)
+struct reply *greet_back(struct transport *transport, struct greeting *greeting,
+                         const struct arrival *arrival, enum standing standing)
 {
     struct reply *reply = gate_queue_reply(transport, arrival, standing);
     if (reply)
         reply->length = (uint16_t)greet_write(transport, greeting, arrival->socket,
                                               &arrival->source.host, reply->bytes);
+    return reply;
 }
 
 void greet_answer(const struct call *call, struct greeting *greeting, enum standing standing)

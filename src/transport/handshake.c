@@ -11,6 +11,7 @@
 #include "transport/handshake.h"
 
 #include "transport/connection_id.h"
+#include "transport/routing.h"
 #include "transport/shortcut.h"
 
 /* A listener without our key cannot seal its refusal, so anyone could have made it. It is believed
@@ -33,6 +34,7 @@ void handshake_write_hello(struct connection *connection, struct burst *burst)
     paths_address(&connection->paths, connection->paths.current, burst);
     burst->length = greet_write(connection->transport, &hello, burst->socket,
                                 &burst->destination.host, burst->bytes);
+    reports_ask(connection, burst);
     connection->answered_challenge = false;
 }
 
@@ -100,9 +102,10 @@ bool handshake_establish(struct connection *connection, const struct greeting *g
     connection->sender.flight_credit_bytes = greeting->flight_credit_bytes;
     uint64_t limit_bytes = min_u64(connection_packet_limit(transport, &arrival->source.host),
                                    greeting->packet_limit_bytes);
+    routing_destroy(connection);
     paths_lay(&connection->paths, &transport->local, remote, limit_bytes);
-    paths_observe(&connection->paths, arrival, 0);
-    paths_pick_first(&connection->paths, &transport->local, arrival->socket, connection->local_id);
+    if (!routing_start(connection, arrival, greeting->type == PACKET_WELCOME))
+        return false;
     round_trip_start(&connection->round_trip,
                      clamp_u64(excess(arrival->arrived_ns, asked_ns), MICROSECOND, SECOND));
     congestion_start(&connection->congestion, transport->config, limit_bytes, transport->now_ns);
@@ -157,7 +160,7 @@ static void receive_welcome(struct connection *connection, const struct greeting
     else if (!handshake_establish(connection, greeting, &remote, arrival,
                                   greeting->echo_ns - connection->transport->clock_origin_ns))
         connection_end(connection, SLEET_ERROR_NO_MEMORY);
-    else
+    else if (!connection->paths.routing)
         shortcut_offer(connection);
 }
 

@@ -29,9 +29,9 @@ struct greeting greet_offer(struct connection *connection, uint8_t type);
 size_t greet_write(const struct transport *transport, struct greeting *greeting, uint8_t socket,
                    const struct host *remote, uint8_t *packet);
 
-/* Goes back the way that `arrival` came. */
-void greet_back(struct transport *transport, struct greeting *greeting,
-                const struct arrival *arrival, enum standing standing);
+/* Goes back the way that `arrival` came. NULL if there is no room for it. */
+struct reply *greet_back(struct transport *transport, struct greeting *greeting,
+                         const struct arrival *arrival, enum standing standing);
 void greet_answer(const struct call *call, struct greeting *greeting, enum standing standing);
 void greet_refuse(const struct call *call, enum refusal refusal);
 

@@ -5,7 +5,7 @@
  * less than it delivered, and the difference goes to a path that has been resting. */
 #include "transport/path.h"
 
-#include "wire/packet.h"
+#include "transport/routing.h"
 
 /* A path rests this many times as long as its last packet queued. */
 enum { REST_FACTOR = 8 };
@@ -82,9 +82,10 @@ void paths_pick_first(struct path_set *paths, const struct local_setup *local,
         paths->current = (uint8_t)index;
 }
 
-static void retrace(struct path_set *paths, uint8_t index, const struct arrival *arrival)
+void paths_retrace(struct path_set *paths, uint8_t index, const struct arrival *arrival)
 {
     struct path *path = &paths->all[index];
+    paths->remote_hosts[OBSERVED_HOST] = arrival->source.host;
     path->socket = arrival->socket;
     path->remote_host = OBSERVED_HOST;
     path->remote_port = arrival->source.port;
@@ -96,10 +97,9 @@ static void retrace(struct path_set *paths, uint8_t index, const struct arrival 
 
 void paths_observe(struct path_set *paths, const struct arrival *arrival, uint8_t peer_path)
 {
-    paths->remote_hosts[OBSERVED_HOST] = arrival->source.host;
-    retrace(paths, paths->return_path, arrival);
+    paths_retrace(paths, paths->return_path, arrival);
     if (paths->translated)
-        retrace(paths, peer_path % paths->return_path, arrival);
+        paths_retrace(paths, peer_path % paths->return_path, arrival);
 }
 
 /* How much longer the path has rested than it needs to. */
@@ -257,4 +257,9 @@ void paths_address(const struct path_set *paths, uint8_t index, struct burst *bu
     burst->destination =
         (struct address){paths->remote_hosts[path->remote_host], path->remote_port};
     burst->packet_bytes = max_u64(path->packet_bytes, BASE_PACKET_BYTES);
+    const struct routing *routing = paths->routing;
+    burst->course =
+        routing ? routing->paths[index == paths->return_path ? routing->return_by : index].course
+                : NULL;
+    burst->report_after = 0;
 }

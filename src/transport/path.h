@@ -40,7 +40,8 @@ enum { OBSERVED_HOST = MAX_HOSTS };
 struct path_set {
     struct path *all;
     struct counters *counters;
-    uint64_t known; /* it has somewhere to go */
+    struct routing *routing; /* NULL unless some path goes, or went, by relays */
+    uint64_t known;          /* it has somewhere to go */
     uint64_t up;
     uint64_t earners;       /* earned_bytes is above zero */
     uint64_t wants_probe;   /* it is down, or may carry larger packets */
@@ -76,6 +77,9 @@ void paths_lay(struct path_set *paths, const struct local_setup *local,
 void paths_pick_first(struct path_set *paths, const struct local_setup *local,
                       uint8_t proven_socket, uint64_t chance);
 
+/* Makes one path lead back the way that a packet came. */
+void paths_retrace(struct path_set *paths, uint8_t index, const struct arrival *arrival);
+
 /* Learns the way back from a packet that the peer sent on its path `peer_path`. */
 void paths_observe(struct path_set *paths, const struct arrival *arrival, uint8_t peer_path);
 
@@ -97,13 +101,19 @@ void paths_note_delivery(struct path_set *paths, uint8_t index, uint64_t bytes,
 void paths_describe(const struct path_set *paths, uint64_t now_ns,
                     struct sleet_peer_status *status);
 
-/* Sets the burst's socket, destination and packet size. */
+/* Sets the burst's socket, destination, course and packet size. */
 void paths_address(const struct path_set *paths, uint8_t index, struct burst *burst);
 
 /* ---- path_health.c ---- */
 
 /* Puts a path up with this packet size, or down with 0. */
 void path_set_size(struct path_set *paths, uint8_t index, uint64_t packet_bytes);
+
+/* Forgets what is known of a path that now leads another way, or nowhere. */
+void paths_renew(struct path_set *paths, uint8_t index, bool leads_somewhere);
+
+/* Lowers the largest packet size, if it is above this. */
+void paths_shrink(struct path_set *paths, uint64_t limit_bytes);
 
 void path_on_acked(struct path_set *paths, uint8_t index, uint32_t number, uint64_t bytes);
 void path_on_lost(struct path_set *paths, uint8_t index, uint32_t number, uint64_t bytes,

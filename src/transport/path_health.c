@@ -35,9 +35,37 @@ void path_set_size(struct path_set *paths, uint8_t index, uint64_t packet_bytes)
         paths->wants_probe |= bit(index);
 }
 
+void paths_renew(struct path_set *paths, uint8_t index, bool leads_somewhere)
+{
+    struct path *path = &paths->all[index];
+    path->round_trip_ns = 0;
+    path->queue_delay_ns = 0;
+    path->probe_attempts = 0;
+    path_set_size(paths, index, leads_somewhere ? paths->limit_bytes : 0);
+    paths->wants_probe &= ~bit(index);
+    paths->known = (paths->known & ~bit(index)) | (leads_somewhere ? bit(index) : 0);
+}
+
+void paths_shrink(struct path_set *paths, uint64_t limit_bytes)
+{
+    uint16_t bytes = (uint16_t)max_u64(limit_bytes, BASE_PACKET_BYTES);
+    if (bytes >= paths->limit_bytes)
+        return;
+    paths->limit_bytes = bytes;
+    paths->proven_bytes = (uint16_t)min_u64(paths->proven_bytes, bytes);
+    for (uint8_t index = 0; index <= paths->return_path; index++) {
+        struct path *path = &paths->all[index];
+        path->failed_bytes = (uint16_t)min_u64(path->failed_bytes, bytes);
+        if (path->packet_bytes >= bytes)
+            path_set_size(paths, index, bytes);
+    }
+}
+
 static void take_back(struct path_set *paths, uint8_t index, uint64_t packet_bytes)
 {
     struct path *path = &paths->all[index];
+    if (!(paths->known & bit(index)))
+        return;
     if (!path->packet_bytes)
         paths->counters->paths_recovered++;
     path->probe_due_ns = (uint32_t)paths->probed_ns;
@@ -59,6 +87,8 @@ static void note_proven(struct path_set *paths, uint64_t bytes)
 void path_on_acked(struct path_set *paths, uint8_t index, uint32_t number, uint64_t bytes)
 {
     struct path *path = &paths->all[index];
+    /* It may have been sent before a route's header made packets smaller. */
+    bytes = min_u64(bytes, paths->limit_bytes);
     if (!path->packet_bytes || bytes > path->packet_bytes)
         take_back(paths, index, bytes);
     if (is_before(path->largest_acked, number))

@@ -1,6 +1,7 @@
 /* Checking each packet that arrives, and acting on its frames. Every packet is untrusted. */
 #include "transport/connection_id.h"
 #include "transport/encryption.h"
+#include "transport/routing.h"
 
 enum {
     /* Holes that a peer may leave in its sequence numbers. Past this, only the first is filled. */
@@ -199,8 +200,8 @@ KEPT_APART static void receive_unconnected(struct transport *transport, const ui
         transport->counters->dropped_malformed++;
 }
 
-static void receive_packet(struct transport *transport, const uint8_t *bytes, size_t length,
-                           const struct arrival *arrival)
+void transport_receive_packet(struct transport *transport, const uint8_t *bytes, size_t length,
+                              const struct arrival *arrival)
 {
     struct counters *counters = transport->counters;
     counters->packets_received++;
@@ -215,25 +216,30 @@ static void receive_packet(struct transport *transport, const uint8_t *bytes, si
 }
 
 /* The claim is only a guess until each packet's trailer has agreed. */
-static size_t claimed_packet_bytes(const struct arrival *arrival)
+size_t packet_claimed_bytes(const uint8_t *bytes, size_t length)
 {
-    struct reader reader = reader_over(arrival->bytes, arrival->length);
+    struct reader reader = reader_over(bytes, length);
     struct packet_header header = packet_header_read(&reader);
-    bool plausible = !reader.failed && packet_has_frames(arrival->bytes[0]) &&
-                     header.length >= PACKET_OVERHEAD_BYTES;
-    return plausible ? header.length : arrival->length;
+    bool plausible =
+        !reader.failed && packet_has_frames(bytes[0]) && header.length >= PACKET_OVERHEAD_BYTES;
+    return plausible ? header.length : length;
 }
 
 KEPT_APART void transport_receive(struct transport *transport, const struct arrival *arrival)
 {
     transport_catch_up(transport);
     transport->counters->wire_bytes_received += arrival->length;
-    size_t packet_bytes =
-        arrival->packet_bytes ? arrival->packet_bytes : claimed_packet_bytes(arrival);
+    if (arrival->length && arrival->bytes[0] == SROU_MAGIC) {
+        router_receive(transport, arrival);
+        return;
+    }
+    size_t packet_bytes = arrival->packet_bytes
+                              ? arrival->packet_bytes
+                              : packet_claimed_bytes(arrival->bytes, arrival->length);
     size_t offset = 0;
     do {
         size_t length = min_u64(packet_bytes, arrival->length - offset);
-        receive_packet(transport, arrival->bytes + offset, length, arrival);
+        transport_receive_packet(transport, arrival->bytes + offset, length, arrival);
         offset += length;
     } while (offset < arrival->length);
 }

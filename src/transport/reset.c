@@ -13,6 +13,7 @@
  * to whom the inquiry was diverted. Those are believed only once the peer has long been silent. */
 #include "transport/connection_id.h"
 #include "transport/handshake.h"
+#include "transport/routing.h"
 
 static const uint64_t CONVINCING_SILENCE_NS = 3 * SECOND;
 
@@ -32,9 +33,14 @@ static void send_to_peer(struct connection *connection, struct greeting *greetin
     paths_address(&connection->paths, connection->paths.current, &way);
     greeting->receiver_connection_id = connection->remote_id;
     greeting->sender_connection_id = connection->local_id;
-    greet_back(connection->transport, greeting,
-               &(struct arrival){.source = way.destination, .socket = way.socket},
-               STANDING_ADDRESS);
+    struct transport *transport = connection->transport;
+    if (way.course && !router_get(transport))
+        return;
+    struct reply *reply = greet_back(
+        transport, greeting, &(struct arrival){.source = way.destination, .socket = way.socket},
+        STANDING_ADDRESS);
+    if (reply && way.course)
+        *router_reply_course(transport, reply) = *way.course;
 }
 
 static void send_refusal(struct connection *connection, enum refusal refusal)

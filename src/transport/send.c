@@ -1,11 +1,13 @@
 /* Deciding what a connection sends next, and building it. */
 #include "transport/encryption.h"
+#include "transport/routing.h"
 
 enum {
     /* A longer acknowledgement gets a packet of its own. */
     MOST_RIDING_ACK_BYTES = 256,
     /* With no more than this in flight, resending it costs no more than asking after it. */
     MOST_PROBE_RESEND_BYTES = 600,
+    ANNOUNCEMENT_BYTES = 40,
 };
 
 /* A packet under construction, at the end of its burst. The header is written last. */
@@ -144,11 +146,10 @@ static bool send_tail_probe(struct connection *connection, struct burst *burst)
     return true;
 }
 
-static bool send_path_probe(struct connection *connection, struct burst *burst)
+KEPT_APART static bool send_padding(struct connection *connection, struct burst *burst,
+                                    uint8_t path, uint64_t bytes)
 {
-    uint8_t path;
-    uint64_t bytes = paths_take_probe(&connection->paths, connection_now_ns(connection), &path);
-    if (!bytes || !flight_reserve(connection))
+    if (!flight_reserve(connection))
         return false;
     bool was_idle = !connection->flight.busy_paths;
     begin_burst(connection, burst, path);
@@ -160,6 +161,23 @@ static bool send_path_probe(struct connection *connection, struct burst *burst)
     if (was_idle)
         timers_arm_tail_probe(connection, 0);
     return true;
+}
+
+static bool send_path_probe(struct connection *connection, struct burst *burst)
+{
+    uint8_t path = 0;
+    uint64_t bytes = paths_take_probe(&connection->paths, connection_now_ns(connection), &path);
+    return bytes && send_padding(connection, burst, path, bytes);
+}
+
+static bool send_announcement(struct connection *connection, struct burst *burst)
+{
+    struct routing *routing = connection->paths.routing;
+    if (!routing || !routing->unannounced)
+        return false;
+    uint8_t path = (uint8_t)__builtin_ctzll(routing->unannounced);
+    routing->unannounced &= ~bit(path);
+    return send_padding(connection, burst, path, ANNOUNCEMENT_BYTES);
 }
 
 /* Adds a packet of pieces to the burst. Returns whether another should follow it. */
@@ -195,6 +213,10 @@ static bool send_burst(struct connection *connection, struct burst *burst, uint8
                        uint64_t allowance_bytes, bool urgent_only)
 {
     begin_burst(connection, burst, path);
+    if (burst->course)
+        allowance_bytes = min_u64(allowance_bytes,
+                                  MAX_BURST_BYTES / (burst->packet_bytes + burst->course->length) *
+                                      burst->packet_bytes);
     uint64_t packets = clamp_u64(allowance_bytes / burst->packet_bytes, 1, MAX_BURST_PACKETS);
     while (add_data_packet(connection, burst, path, --packets > 0, urgent_only))
         packets -= train_add(connection, burst, path, packets - 1);
@@ -254,6 +276,8 @@ bool send_produce(struct connection *connection, struct burst *burst)
     if (ack_is_due && !ack_can_ride(connection))
         return send_ack(connection, burst);
     if (connection->paths.wants_probe && !ack_is_due && send_path_probe(connection, burst))
+        return true;
+    if (!ack_is_due && send_announcement(connection, burst))
         return true;
     if (connection->sender.unsent_bytes && send_data(connection, burst))
         return true;

@@ -9,6 +9,7 @@
  * The timer is only ever moved earlier, which keeps the heap off the packet path. If it fires too
  * soon, it is set again. */
 #include "transport/connection.h"
+#include "transport/routing.h"
 
 /* Bounds the back-off, and so the time to notice that the network has healed. */
 static const uint64_t LONGEST_WAIT_NS = 250 * MILLISECOND;
@@ -116,6 +117,8 @@ static void on_probe_due(struct connection *connection)
 KEPT_APART void transport_run_timers(struct transport *transport)
 {
     transport_catch_up(transport);
+    if (transport->meetings_due_ns <= transport->now_ns)
+        meetings_run(transport);
     for (struct timer *timer; (timer = timer_heap_due(&transport->timers, transport->now_ns));) {
         struct connection *connection = CONTAINER_OF(timer, struct connection, timer);
         timer_heap_set(&transport->timers, timer, NEVER);

@@ -1,5 +1,6 @@
 /* What the connections of one endpoint share: the turn to send, and answers to strangers. */
 #include "transport/connection.h"
+#include "transport/routing.h"
 
 void transport_init(struct transport *transport)
 {
@@ -12,6 +13,7 @@ void transport_init(struct transport *transport)
     transport->connections_by_local_id = empty;
     transport->connections_by_remote_id = empty;
     transport->receive_room_share = 1;
+    transport->meetings_due_ns = NEVER;
     shares_init(&transport->shares);
     list_init(&transport->backlogged);
 }
@@ -25,6 +27,9 @@ struct reply *transport_queue_reply(struct transport *transport, const struct ar
              ->replies[(transport->first_reply + transport->reply_count++) % MAX_QUEUED_REPLIES];
     reply->destination = arrival->source;
     reply->socket = arrival->socket;
+    reply->course = NULL;
+    if (arrival->route)
+        router_direct_reply(transport, reply, arrival);
     return reply;
 }
 
@@ -38,6 +43,8 @@ static void take_reply(struct transport *transport, struct burst *burst)
     burst->packet_bytes = reply->length;
     burst->destination = reply->destination;
     burst->socket = reply->socket;
+    burst->course = reply->course;
+    burst->report_after = 0;
     burst->traffic_class = (uint8_t)transport->config->traffic_class;
 }
 
@@ -87,6 +94,8 @@ bool transport_produce(struct transport *transport, struct burst *burst)
         take_reply(transport, burst);
     else if (!take_from_connection(transport, burst))
         return false;
+    if (burst->course)
+        course_apply(burst);
     transport->counters->bursts_sent++;
     transport->counters->packets_sent +=
         (burst->length + burst->packet_bytes - 1) / burst->packet_bytes;

@@ -20,6 +20,7 @@ struct contact {
     struct contact *alias_of;      /* set once this proves to be another address of that contact */
     uint64_t changed_ns;           /* when a connection last opened or ended */
     uint64_t keepalive_ns;         /* probe after this much quiet; 0 for never */
+    struct itinerary *itinerary;   /* or NULL */
     sleet_tenant tenant;
     uint8_t features; /* of its open connection: enum feature */
     bool pinned;      /* it means that one process, and not a successor at its address */
@@ -70,6 +71,7 @@ struct reply {
     struct address destination;
     uint8_t socket;
     uint16_t length;
+    struct course *course; /* NULL unless it goes by relays */
     uint8_t bytes[MAX_GREETING_BYTES];
 };
 
@@ -94,6 +96,8 @@ struct transport {
     bool closing;   /* take no new callers */
     bool needs_key; /* tenant 0 has a key, or was revoked */
     struct keyring *keyring; /* NULL until there is a key */
+    struct router *router;   /* NULL until there is a route */
+    uint64_t meetings_due_ns;
 
     uint64_t draws;
     uint64_t map_seed;
@@ -144,7 +148,7 @@ static inline bool transport_has_output(const struct transport *transport)
 
 static inline uint64_t transport_deadline_ns(const struct transport *transport)
 {
-    return timer_heap_next_ns(&transport->timers);
+    return min_u64(timer_heap_next_ns(&transport->timers), transport->meetings_due_ns);
 }
 
 /* ---- For the layer above ---- */

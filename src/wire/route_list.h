@@ -26,6 +26,11 @@ static inline bool route_equals(const struct route *first, const struct route *s
     return same;
 }
 
+static inline bool route_list_has_relay(const struct route_list *list)
+{
+    return list->count > 1 || (list->count && list->routes[0].count);
+}
+
 /* The header that a packet starts out with, not minted yet. */
 static inline struct srou route_header(const struct route *route, const struct address *destination,
                                        uint64_t key_id)

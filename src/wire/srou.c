@@ -5,6 +5,7 @@
 
 enum {
     FLOW_ID_BYTES = 1 + 8 + TOKEN_BYTES,
+    FLAGS_OFFSET = 4,
     FLAG_RETRACED = 0x80,
     REPORT_AFTER_MASK = 0x0f,
     /* Both the protocol ID and the segment type. */
@@ -155,6 +156,11 @@ size_t srou_write(const struct srou *header, uint8_t bytes[MAX_SROU_BYTES])
     for (size_t index = header->count; index--;)
         write_address(&writer, family, &header->segments[index]);
     return length;
+}
+
+void srou_ask_for_report(uint8_t *bytes, uint8_t report_after)
+{
+    bytes[FLAGS_OFFSET] |= report_after & REPORT_AFTER_MASK;
 }
 
 static void prove(const struct hmac_key *key, uint8_t purpose, const struct address *first,

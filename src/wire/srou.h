@@ -44,6 +44,9 @@ MUST_CHECK enum srou_fault srou_check(const struct srou *header);
 /* Returns the header's length. */
 size_t srou_write(const struct srou *header, uint8_t bytes[MAX_SROU_BYTES]);
 
+/* Changes `report_after`, which was 0, in a header that has been written. */
+void srou_ask_for_report(uint8_t *bytes, uint8_t report_after);
+
 /* The token covers the source and the segments, so whoever changes those must mint again. `key` is
  * the tenant's `seal`. */
 void srou_mint(struct srou *header, const struct hmac_key *key);

@@ -1,4 +1,4 @@
-add_library(unit_support STATIC bytes.c transport/exchange.c transport/pair.c)
+add_library(unit_support STATIC bytes.c transport/exchange.c transport/pair.c transport/relayed.c)
 target_include_directories(unit_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(unit_support PUBLIC sleet_static PkgConfig::CMOCKA)
 
