@@ -1,6 +1,6 @@
 /* Divides a bottleneck among tenants by weight, without knowing where it is or what it carries.
  *
- * Each period, what the tenants moved in the last one is dealt out again with a little more. Each
+ * Each period, what the tenants have lately moved is dealt out again with a little more. Each
  * is allowed its weight times one level, and extra while it lags behind the others. The little more
  * grows until the level holds nobody, or until a tenant is deprived: it has more to send, lags, and
  * does not use its allowance.
@@ -21,6 +21,10 @@ static const uint64_t LEAST_PERIOD_BYTES = 256 * KIBIBYTE;
 static const uint64_t PERIOD_BYTES_FOR_EACH_CONNECTION = 32 * KIBIBYTE;
 static const uint64_t LONGEST_PERIOD_NS = SECOND;
 static const double ROUND_TRIP_MEMORY_BYTES = MEBIBYTE;
+
+/* A period in which some process stood still must not lower what is dealt out in the next ones. */
+static const double CAPACITY_RISE = 1.0 / 2;
+static const double CAPACITY_FALL = 1.0 / 32;
 
 static const double FIRST_GROWTH = 1.0 / 32;
 static const double MOST_GROWTH = 4;
@@ -86,6 +90,7 @@ static void measure(struct division *division, struct meter *meter, struct surve
         meter->hungry_until_period = division->period + 1 + PAUSE_PERIODS;
     meter->used_rate = (double)meter->period_bytes / survey->elapsed_ns;
     meter->usual_rate += (meter->used_rate - meter->usual_rate) / 2;
+    meter->content_rate = max_double(meter->content_rate, meter->usual_rate);
     meter->period_bytes = 0;
     meter->idle_ns = 0;
     division->connections += meter->connections;
@@ -183,9 +188,11 @@ static bool trial_fails(struct division *division, const struct survey *survey)
     return failed;
 }
 
-static double even_level(const struct survey *survey)
+/* Deals out what the bottleneck has lately carried, less what those who want little are using. */
+static double even_level(const struct division *division, const struct survey *survey)
 {
-    return survey->contested_rate / survey->contested_weight;
+    double spare_rate = max_double(division->capacity_rate - survey->total_rate, 0);
+    return (survey->contested_rate + spare_rate) / survey->contested_weight;
 }
 
 static void lower_level(struct division *division, const struct survey *survey)
@@ -198,7 +205,7 @@ static void lower_level(struct division *division, const struct survey *survey)
         survey->top_level * (1 - min_double(step_rate / survey->held_rate, MOST_STEP_OF_LEVEL));
     /* Below that, a deprived tenant would be held too. */
     if (survey->contest_is_unfair)
-        division->level = max_double(division->level, even_level(survey));
+        division->level = max_double(division->level, even_level(division, survey));
     division->growth = FIRST_GROWTH;
 }
 
@@ -210,7 +217,7 @@ static void set_level(struct division *division, const struct survey *survey)
         lower_level(division, survey);
     } else if (division->level > 0) {
         bool holds = division->growth <= MOST_GROWTH && survey->contested_weight > 0;
-        division->level = holds ? even_level(survey) * (1 + division->growth) : 0;
+        division->level = holds ? even_level(division, survey) * (1 + division->growth) : 0;
         division->growth *= 2;
     }
 }
@@ -222,8 +229,8 @@ static void allow(struct division *division, struct meter *meter)
     double limit_rate = meter->share->limit_rate;
     pace_settle(meter, division->noted_ns);
     meter->allowed_rate = share_rate > 0 ? rate_capped(share_rate, limit_rate) : limit_rate;
-    /* Against a share it is the lag that remembers, and unused bytes would count twice. */
-    if (share_rate > 0 && meter->allowed_rate >= share_rate)
+    /* What a tenant left of a loose allowance is no claim against one that is deprived. */
+    if (share_rate > 0 && meter->allowed_rate >= share_rate && meter->lag_periods <= 0)
         meter->debt_bytes = max_double(meter->debt_bytes, 0);
     if (is_idle)
         list_remove(&meter->link);
@@ -238,6 +245,8 @@ KEPT_APART static void end_period(struct division *division)
         measure(division, meter_at(link), &survey);
     /* All of the period's bytes may have left with a tenant that was retired. */
     if (survey.total_rate > 0) {
+        double change_rate = survey.total_rate - division->capacity_rate;
+        division->capacity_rate += change_rate * (change_rate > 0 ? CAPACITY_RISE : CAPACITY_FALL);
         update_lags(division, &survey);
         LIST_FOR_EACH (link, &division->meters)
             judge(division, meter_at(link), &survey);

@@ -67,6 +67,7 @@ struct division {
     uint64_t period_bytes;
     double round_trip_ns; /* typical of its traffic */
     uint64_t connections; /* that were moving bytes in the last period */
+    double capacity_rate;
     double lag_unit_bytes;
     double level; /* that rate; 0 while nobody is held */
     double growth;

@@ -6,6 +6,7 @@ enum {
     /* Below this many packets a window is too coarse, and the pacer sets the rate. */
     PACED_WINDOW_PACKETS = 4,
     LEAST_CREDIT_BYTES = 32,
+    HELD_CATCH_UP_JITTERS = 40,
 };
 
 static const double LONGEST_GAP_NS = SECOND;
@@ -138,9 +139,11 @@ void window_on_sent(struct connection *connection, uint64_t bytes)
     connection->member.held = pace < bytes_per_ns;
     if (connection->member.held)
         wait_ns = min_double((double)bytes / pace, LONGEST_HELD_GAP_NS);
-    /* A sender that was woken late may catch up. */
-    uint64_t start_ns =
-        max_u64(sender->paced_until_ns, excess(now_ns, connection_jitter_ns(connection)));
+    /* A sender that was woken late may catch up. One that is held has windows to spare, and would
+     * otherwise lose its share whenever it waits for a processor. */
+    uint64_t late_ns =
+        connection_jitter_ns(connection) * (connection->member.held ? HELD_CATCH_UP_JITTERS : 1);
+    uint64_t start_ns = max_u64(sender->paced_until_ns, excess(now_ns, late_ns));
     sender->paced_until_ns = start_ns + (uint64_t)wait_ns;
 }
 

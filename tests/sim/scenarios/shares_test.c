@@ -144,15 +144,46 @@ static struct scene one_against_eight(struct bench *bench, enum direction direct
 }
 
 /* The queue is then in the switches, where no order of sending at the daemon could reach it. */
-static void weights__hold_on_spines_that_are_slower_than_the_link(void **state)
+static void use_slow_spines(struct bench *bench)
 {
-    struct bench *bench = *state;
     use_one_switch(bench);
     bench->setup.hosts_per_leaf = 1;
     bench->setup.edge_bits_per_second = 800 * MEGABIT;
     bench->setup.uplink_bits_per_second = 200 * MEGABIT;
     bench->setup.buffer_bytes = 128000;
     bench->host.config.jitter_ns = 100 * MICROSECOND;
+}
+
+static void stall_by_chance(void *context)
+{
+    struct bench *bench = context;
+    uint64_t now_ns = sim_now_ns(bench->network);
+    for (uint32_t host = 0; host < bench->setup.hosts; host++) {
+        uint64_t draw = scramble(now_ns + host);
+        if (draw % 10 == 0 && !sim_host_is_stalled(bench->network, host))
+            sim_stall_host(bench->network, host, draw / 10 % (4 * MILLISECOND));
+    }
+    sim_at(bench->network, now_ns + MILLISECOND, stall_by_chance, bench);
+}
+
+/* Each host stands still for a fifth of the time, so no tenant ever uses all of its allowance. */
+static void weights__hold_among_hosts_that_wait_for_a_processor(void **state)
+{
+    use_slow_spines(*state);
+    for (enum direction direction = OUTBOUND; direction < DIRECTION_COUNT; direction++) {
+        struct scene scene = one_against_eight(*state, direction);
+        stage(&scene);
+        stall_by_chance(scene.bench);
+        measure(&scene, SECOND, 2 * SECOND);
+        assert_within(scene.megabits[0], 3 * scene.megabits[1], 10);
+        assert_at_least(scene.megabits[0] + scene.megabits[1], 450);
+    }
+}
+
+static void weights__hold_on_spines_that_are_slower_than_the_link(void **state)
+{
+    struct bench *bench = *state;
+    use_slow_spines(bench);
     for (enum direction direction = OUTBOUND; direction < DIRECTION_COUNT; direction++) {
         struct scene scene = one_against_eight(bench, direction);
         stage(&scene);
@@ -351,6 +382,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         BENCH_TEST(weights__hold_however_many_connections_each_opens),
         BENCH_TEST(weights__hold_on_spines_that_are_slower_than_the_link),
+        BENCH_TEST(weights__hold_among_hosts_that_wait_for_a_processor),
         BENCH_TEST(weights__hold_at_a_daemon_that_is_slow_to_read),
         BENCH_TEST(share__goes_to_the_others_while_its_tenant_is_idle),
         BENCH_TEST(slow_tenant__holds_nobody_back_and_leaves_the_weights_alone),
