@@ -7,7 +7,6 @@ foreach(name dcqcn delay timely)
   set_tests_properties(congestion_${name} PROPERTIES LABELS unit TIMEOUT 60)
 endforeach()
 
-find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
 foreach(name dcqcn_yields_to_marks dcqcn_survives_loss timely_yields_to_delay timely_survives_loss)
   add_test(NAME lab_${name}
            COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/in_the_lab.py

@@ -7,7 +7,6 @@ foreach(name dcqcn faults incast parts permutation)
   set_tests_properties(experiment_${name} PROPERTIES LABELS sim TIMEOUT 600)
 endforeach()
 
-find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
 set(environment
   SLEET=$<TARGET_FILE:sleet_command>
   PYTHONPATH=${PROJECT_SOURCE_DIR}/lab:${PROJECT_SOURCE_DIR}/tests/cli)
