@@ -119,6 +119,8 @@ static int reject(const struct option *table, int found, char **argv)
     if (optopt >= FIRST_CODE)
         return fail_usage(found == ':' ? "--%s needs a value" : "--%s takes no value",
                           table[optopt - FIRST_CODE].name);
+    if (found == ':')
+        return fail_usage("-%c needs a value", optopt);
     char letter[] = {'-', (char)optopt, '\0'};
     return fail_usage("unknown flag '%s'; 'sleet %s --help' lists them",
                       optopt && optopt != 'h' ? letter : argv[optind - 1], argv[0]);
@@ -135,24 +137,32 @@ static int take_option(struct command_line *line, const char *name, const char *
         return fail("out of memory");
     free(line->routes);
     line->routes = joined;
-    return set_option(line, name, joined);
+    return line->options ? set_option(line, name, joined) : EXIT_OK;
 }
 
-static int read_flags(struct command_line *line, const struct option *table, int argc, char **argv)
+static int read_flags(struct command_line *line, const struct option *table, int argc, char **argv,
+                      void *arguments)
 {
     size_t flag_count = count_flags(line);
+    const char *letters = line->take_local ? ":hL:" : ":h";
     int code = EXIT_OK, found;
-    while (code == EXIT_OK && (found = getopt_long(argc, argv, ":h", table, NULL)) != -1) {
+    while (code == EXIT_OK && (found = getopt_long(argc, argv, letters, table, NULL)) != -1) {
         if (found == 'h') {
             print_help(line);
             line->helped = true;
             return EXIT_OK;
+        }
+        if (found == 'L' && line->take_local) {
+            code = line->take_local(optarg, arguments);
+            continue;
         }
         if (found < FIRST_CODE)
             return reject(table, found, argv);
         size_t index = (size_t)(found - FIRST_CODE);
         if (index < flag_count) {
             *line->flags[index].text = optarg ? optarg : table[index].name;
+            if (strcmp(table[index].name, "via") == 0)
+                code = take_option(line, "via", optarg);
         } else {
             line->options_given |= bit(index - flag_count);
             code = take_option(line, table[index].name, optarg);
@@ -163,12 +173,12 @@ static int read_flags(struct command_line *line, const struct option *table, int
     return code;
 }
 
-static int parse(struct command_line *line, int argc, char **argv)
+static int parse(struct command_line *line, int argc, char **argv, void *arguments)
 {
     struct option *table = build_table(line);
     if (!table)
         return fail("out of memory");
-    int code = read_flags(line, table, argc, argv);
+    int code = read_flags(line, table, argc, argv, arguments);
     free(table);
     for (const struct option_default *entry = line->defaults;
          entry && entry->name && code == EXIT_OK; entry++)
@@ -182,7 +192,7 @@ int flags_run(struct command_line *line, int argc, char **argv,
     line->options = line->defaults ? sleet_options_new() : NULL;
     if (line->defaults && !line->options)
         return fail("out of memory");
-    int code = parse(line, argc, argv);
+    int code = parse(line, argc, argv, arguments);
     if (code == EXIT_OK && !line->helped)
         code = run(line, arguments);
     sleet_options_free(line->options);

@@ -24,6 +24,9 @@ struct command_line {
     const struct flag *flags; /* ends with an entry without a name */
     /* If set, every option of the library is a flag too. It ends with an entry without a name. */
     const struct option_default *defaults;
+    /* If set, gets the argument of each -L, and returns an enum exit_code. The synopsis explains
+     * it. */
+    int (*take_local)(const char *text, void *arguments);
 
     /* Filled in by flags_run(). */
     sleet_options *options;
