@@ -48,7 +48,7 @@ static void release(struct access *access)
     pool_give(&access->peer->engine->pool, access, access->notice.allocated_bytes);
 }
 
-void access_on_notice_read(struct operation *notice)
+KEPT_APART void access_on_notice_read(struct operation *notice)
 {
     release(CONTAINER_OF(notice, struct access, notice));
 }
@@ -163,8 +163,8 @@ static void store(struct access *access, const struct piece_frame *piece)
         place_piece(access->target.memory, access->request.length, piece);
 }
 
-enum verdict access_on_piece(struct peer *peer, const struct message_header *request,
-                             const struct piece_frame *piece)
+KEPT_APART enum verdict access_on_piece(struct peer *peer, const struct message_header *request,
+                                        const struct piece_frame *piece)
 {
     struct access *access = map_get(&peer->accesses, request_key(request->number, request->flags));
     if (access ? !access->missing_bytes || piece->length > access->missing_bytes
@@ -194,7 +194,7 @@ static void drop(void *value, void *unused)
     release(access);
 }
 
-void access_on_result_delivered(struct transport_message *message)
+KEPT_APART void access_on_result_delivered(struct transport_message *message)
 {
     struct access *access = CONTAINER_OF(message, struct access, result);
     struct peer *peer = access->peer;

@@ -99,7 +99,7 @@ static void pull(struct incoming *incoming)
                  compose(&incoming->pull, PURPOSE_PULL, &request, NULL, 0), PRIORITY_URGENT);
 }
 
-void incoming_attach(struct incoming *incoming, struct receive *receive)
+KEPT_APART void incoming_attach(struct incoming *incoming, struct receive *receive)
 {
     incoming->receive = receive;
     incoming->peer->receives++;
@@ -119,7 +119,7 @@ void incoming_attach(struct incoming *incoming, struct receive *receive)
     advance(incoming);
 }
 
-void incoming_on_pull_delivered(struct transport_message *message)
+KEPT_APART void incoming_on_pull_delivered(struct transport_message *message)
 {
     struct incoming *incoming = CONTAINER_OF(message, struct incoming, pull);
     incoming->pulling = false;
@@ -244,8 +244,8 @@ enum verdict incoming_on_tagged(struct peer *peer, const struct message_header *
     return VERDICT_TAKEN;
 }
 
-enum verdict incoming_on_body(struct peer *peer, const struct message_header *header,
-                              const struct piece_frame *piece)
+KEPT_APART enum verdict incoming_on_body(struct peer *peer, const struct message_header *header,
+                                         const struct piece_frame *piece)
 {
     struct incoming *incoming =
         map_get(&peer->incoming, message_key(header->number, header->flags));

@@ -168,7 +168,7 @@ bool credit_spend(struct peer *peer, uint64_t eager_bytes, bool for_atomic)
     return false;
 }
 
-void credit_on_message(struct peer *peer, const struct message_header *header)
+KEPT_APART void credit_on_message(struct peer *peer, const struct message_header *header)
 {
     struct credit *credit = &peer->credit;
     if (header->kind == MESSAGE_WANT) {
@@ -183,7 +183,7 @@ void credit_on_message(struct peer *peer, const struct message_header *header)
     peer_touch(peer);
 }
 
-void credit_on_delivered(struct peer *peer, const struct transport_message *message)
+KEPT_APART void credit_on_delivered(struct peer *peer, const struct transport_message *message)
 {
     if (message->purpose == PURPOSE_CREDIT)
         peer->credit.granting = false;

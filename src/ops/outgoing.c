@@ -120,7 +120,7 @@ static bool start(struct send *send)
     return true;
 }
 
-void outgoing_advance(struct peer *peer)
+KEPT_APART void outgoing_advance(struct peer *peer)
 {
     do {
         while (!list_is_empty(&peer->sending) &&

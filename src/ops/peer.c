@@ -17,7 +17,7 @@ static void on_opened(struct contact *contact, uint32_t memory_credit_bytes)
     peer_touch(peer);
 }
 
-static void on_ended(struct contact *contact, int status)
+KEPT_APART static void on_ended(struct contact *contact, int status)
 {
     struct peer *peer = peer_of(contact);
     peer->departed = contact->pinned && status == SLEET_ERROR_PEER_CLOSED;
@@ -34,7 +34,7 @@ static void on_ended(struct contact *contact, int status)
     peer_touch(peer);
 }
 
-static void on_aliased(struct contact *contact)
+KEPT_APART static void on_aliased(struct contact *contact)
 {
     struct peer *alias = peer_of(contact);
     struct peer *real = peer_of(contact->alias_of);

@@ -34,14 +34,14 @@ static struct message_header request_for(const struct send *send)
     return request;
 }
 
-void remote_start_on_self(struct send *send)
+KEPT_APART void remote_start_on_self(struct send *send)
 {
     struct message_header request = request_for(send);
     outgoing_complete(send,
                       access_from_self(send->peer, &request, send->payload, send->remote.result));
 }
 
-bool remote_start(struct send *send)
+KEPT_APART bool remote_start(struct send *send)
 {
     struct message_header request = request_for(send);
     send->key = request_key(request.number, request.flags);
@@ -59,8 +59,8 @@ bool remote_start(struct send *send)
     return true;
 }
 
-enum verdict remote_on_result(struct peer *peer, const struct message_header *result,
-                              const struct piece_frame *piece)
+KEPT_APART enum verdict remote_on_result(struct peer *peer, const struct message_header *result,
+                                         const struct piece_frame *piece)
 {
     struct send *send = map_get(&peer->awaiting_answer, request_key(result->number, result->flags));
     /* The rest of a read whose region went away. */

@@ -84,7 +84,7 @@ bool send_start(struct send *send)
     return launch != LAUNCH_WAIT;
 }
 
-void send_start_on_self(struct send *send)
+KEPT_APART void send_start_on_self(struct send *send)
 {
     struct peer *self = send->peer;
     bool buffered = length_of(send) <= SLEET_MAX_EAGER_BYTES && !(send->flags & SLEET_MATCHED) &&
@@ -137,7 +137,7 @@ void send_on_delivered(struct transport_message *message)
     confirm_in_order(peer);
 }
 
-enum verdict send_on_pull(struct peer *peer, const struct message_header *header)
+KEPT_APART enum verdict send_on_pull(struct peer *peer, const struct message_header *header)
 {
     struct send *send = map_get(&peer->awaiting_answer, message_key(header->number, header->flags));
     if (!send || header->length > length_of(send))

@@ -74,7 +74,7 @@ bool shortcut_attach(struct transport *transport, struct shortcut *shortcut, uin
     return true;
 }
 
-void shortcut_detach(struct shortcut *shortcut)
+KEPT_APART void shortcut_detach(struct shortcut *shortcut)
 {
     struct shortcut_set *set = shortcut->connection->transport->shortcuts;
     shortcut_report(shortcut);
