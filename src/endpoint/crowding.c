@@ -46,7 +46,7 @@ static struct scheduler_times read_scheduler_times(void)
     return (struct scheduler_times){pthread_self(), ran_ns, strtoull(rest, NULL, 10)};
 }
 
-static void sample(struct crowding *crowding, uint64_t now_ns)
+KEPT_APART static void sample(struct crowding *crowding, uint64_t now_ns)
 {
     struct scheduler_times before = crowding->times;
     bool comparable = crowding->sampled_ns && pthread_equal(before.thread, pthread_self());
@@ -63,7 +63,9 @@ static void sample(struct crowding *crowding, uint64_t now_ns)
 
 bool crowding_takes_turns(const sleet_endpoint *endpoint)
 {
-    static _Thread_local const sleet_endpoint *last_polled;
+    /* In a library, the default model would cost each poll a call. */
+    static _Thread_local const sleet_endpoint *last_polled
+        __attribute__((tls_model("initial-exec")));
     bool took_turns = last_polled != endpoint;
     last_polled = endpoint;
     return took_turns;

@@ -90,7 +90,7 @@ KEPT_APART static void empty_all_sockets(void *argument)
 }
 
 /* What a timer is waiting for may be in the socket, so it runs only once the socket is empty. */
-static void run_timers(sleet_endpoint *endpoint, bool socket_has_more)
+KEPT_APART static void run_timers(sleet_endpoint *endpoint, bool socket_has_more)
 {
     struct transport *transport = &endpoint->engine.transport;
     if (!endpoint->timers_put_off_since_ns)

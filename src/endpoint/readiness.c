@@ -107,8 +107,8 @@ static int poll_fully(sleet_endpoint *endpoint, struct sleet_completion *complet
     return nap_ns ? nap(endpoint, nap_ns, completions, capacity) : count;
 }
 
-FLATTENED int sleet_poll(sleet_endpoint *endpoint, struct sleet_completion *completions,
-                         size_t capacity)
+FLATTENED KEPT_APART int sleet_poll(sleet_endpoint *endpoint, struct sleet_completion *completions,
+                                    size_t capacity)
 {
     int status = capacity && !completions ? SLEET_ERROR_INVALID : endpoint_lock(endpoint);
     if (status != SLEET_OK)

@@ -193,16 +193,17 @@ static int look_up(struct engine *engine, const struct sleet_receive_request *re
     return SLEET_OK;
 }
 
-static struct sleet_completion completion_for(const struct sleet_receive_request *request)
+/* Written in place: copying a struct that was just built stalls on its narrow members. */
+static void begin_completion(struct sleet_completion *completion,
+                             const struct sleet_receive_request *request)
 {
-    return (struct sleet_completion){
-        .context = request->context,
-        .peer = request->claim ? SLEET_ANY_PEER : request->peer,
-        .tag = request->tag,
-        .flags = request->flags & SLEET_QUIET,
-        .operation = SLEET_RECEIVE,
-        .channel = (uint8_t)request->channel,
-    };
+    memset(completion, 0, sizeof *completion);
+    completion->context = request->context;
+    completion->peer = request->claim ? SLEET_ANY_PEER : request->peer;
+    completion->tag = request->tag;
+    completion->flags = request->flags & SLEET_QUIET;
+    completion->operation = SLEET_RECEIVE;
+    completion->channel = (uint8_t)request->channel;
 }
 
 int engine_post_receive(struct engine *engine, const struct sleet_receive_request *request)
@@ -226,7 +227,7 @@ int engine_post_receive(struct engine *engine, const struct sleet_receive_reques
         *sharers = 1;
     receive->sharers = sharers;
     receive->least_room = request->least_room;
-    receive->operation.completion = completion_for(request);
+    begin_completion(&receive->operation.completion, request);
     receive->operation.allocated_bytes = sizeof *receive;
     receive->peer = peer;
     receive->buffer = request->buffer;
@@ -254,7 +255,7 @@ int engine_peek(struct engine *engine, const struct sleet_receive_request *reque
     int status = look_up(engine, request, &peer, &incoming);
     if (status != SLEET_OK || !incoming)
         return status != SLEET_OK ? status : SLEET_ERROR_NOT_FOUND;
-    *found = completion_for(request);
+    begin_completion(found, request);
     match_describe(found, incoming->peer, &incoming->header, 0);
     if (request->flags & SLEET_CLAIM) {
         found->claim = ++engine->last_stamp;

@@ -120,11 +120,21 @@ static bool start(struct send *send)
     return true;
 }
 
+static bool flush_is_first(const struct peer *peer)
+{
+    return !list_is_empty(&peer->sending) &&
+           operation_of(send_at(peer->sending.next)) == SLEET_FLUSH;
+}
+
+bool outgoing_may_advance(const struct peer *peer)
+{
+    return !list_is_empty(&peer->waiting) || flush_is_first(peer);
+}
+
 KEPT_APART void outgoing_advance(struct peer *peer)
 {
     do {
-        while (!list_is_empty(&peer->sending) &&
-               operation_of(send_at(peer->sending.next)) == SLEET_FLUSH)
+        while (flush_is_first(peer))
             outgoing_complete(send_at(peer->sending.next), SLEET_OK);
     } while (!list_is_empty(&peer->waiting) && !peer->closing &&
              start(send_at(peer->waiting.next)));
@@ -169,7 +179,7 @@ static void fill(struct send *send, struct peer *peer, const struct posting *pos
     struct sleet_completion *completion = &send->operation.completion;
     *completion = *posting->completion;
     completion->flags = posting->flags & (SLEET_DATA | SLEET_QUIET);
-    completion->data = posting->flags & SLEET_DATA ? completion->data : 0;
+    completion->data = posting->flags & SLEET_DATA ? posting->completion->data : 0;
     send->peer = peer;
     send->flags = posting->flags;
     send->remote = posting->remote;

@@ -135,7 +135,7 @@ KEPT_APART void peer_settle(struct peer *peer)
         retire(peer);
         return;
     }
-    if (peer->sends)
+    if (outgoing_may_advance(peer))
         outgoing_advance(peer);
     if (contact->keepalive_ns != keepalive_ns(peer))
         contact_set_keepalive(contact, keepalive_ns(peer));

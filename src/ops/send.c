@@ -94,8 +94,9 @@ KEPT_APART void send_start_on_self(struct send *send)
     incoming_from_self(send, &envelope);
 }
 
-int engine_post_send(struct engine *engine, const struct sleet_send_request *request,
-                     struct send_run *run)
+/* Flattened, so that the posting is never built in memory and its size folds. */
+FLATTENED int engine_post_send(struct engine *engine, const struct sleet_send_request *request,
+                               struct send_run *run)
 {
     if (request->flags & ~(uint32_t)SEND_FLAGS || request->channel >= SLEET_CHANNELS)
         return SLEET_ERROR_INVALID;

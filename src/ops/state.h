@@ -232,6 +232,9 @@ int outgoing_post(struct engine *engine, const struct posting *posting, struct s
 /* Starts what can start, and completes the flushes that nothing is ahead of. */
 void outgoing_advance(struct peer *peer);
 
+/* False if outgoing_advance() would do nothing, which is usual and far quicker to find out. */
+bool outgoing_may_advance(const struct peer *peer);
+
 enum launch { LAUNCH_GO, LAUNCH_WAIT, LAUNCH_FAILED };
 
 /* Pays for the first waiting operation and counts it as started; or completes it with an error. */
