@@ -12,7 +12,6 @@
 #include <openssl/evp.h>
 
 enum { NONCE_BYTES = 12 };
-enum way { DECRYPTING, ENCRYPTING };
 
 bool cipher_init(struct cipher *cipher)
 {
@@ -24,9 +23,15 @@ bool cipher_init(struct cipher *cipher)
     bool ready = cipher->method && cipher->context &&
                  EVP_EncryptInit_ex(cipher->context, cipher->method, NULL, NULL, NULL);
     libcrypto_leave();
-    if (!ready)
+    if (!ready) {
         cipher_free(cipher);
-    return ready;
+        return false;
+    }
+    cipher->start = EVP_CIPHER_meth_get_init(cipher->method);
+    cipher->add = EVP_CIPHER_meth_get_do_cipher(cipher->method);
+    cipher->control = EVP_CIPHER_meth_get_ctrl(cipher->method);
+    cipher->encrypting = true;
+    return true;
 }
 
 void cipher_free(struct cipher *cipher)
@@ -38,7 +43,7 @@ void cipher_free(struct cipher *cipher)
 
 void cipher_set_key(struct cipher *cipher, const uint8_t key[CIPHER_KEY_BYTES])
 {
-    EVP_EncryptInit_ex(cipher->context, NULL, NULL, key, NULL);
+    cipher->start(cipher->context, key, NULL, cipher->encrypting);
 }
 
 void cipher_forget(struct cipher *cipher)
@@ -47,26 +52,32 @@ void cipher_forget(struct cipher *cipher)
 }
 
 /* Everything but the tag. */
-static bool transform(EVP_CIPHER_CTX *context, enum way way, uint64_t nonce,
-                      struct associated associated, const uint8_t *from, uint8_t *to, size_t length)
+static inline bool transform(struct cipher *cipher, bool encrypting, uint64_t nonce,
+                             struct associated associated, const uint8_t *from, uint8_t *to,
+                             size_t length)
 {
+    EVP_CIPHER_CTX *context = cipher->context;
+    if (cipher->encrypting != encrypting &&
+        !EVP_CipherInit_ex(context, NULL, NULL, NULL, NULL, encrypting))
+        return false;
+    cipher->encrypting = encrypting;
     uint8_t nonce_bytes[NONCE_BYTES];
     struct writer writer = writer_over(nonce_bytes, sizeof nonce_bytes);
     write_u32(&writer, 0);
     write_u64(&writer, nonce);
-    return EVP_CipherInit_ex(context, NULL, NULL, NULL, nonce_bytes, (int)way) &&
+    return cipher->start(context, NULL, nonce_bytes, encrypting) &&
            (!associated.length ||
-            EVP_Cipher(context, NULL, associated.bytes, (unsigned)associated.length) >= 0) &&
-           (!length || EVP_Cipher(context, to, from, (unsigned)length) >= 0);
+            cipher->add(context, NULL, associated.bytes, associated.length) >= 0) &&
+           (!length || cipher->add(context, to, from, length) >= 0);
 }
 
 void cipher_seal(struct cipher *cipher, uint64_t nonce, struct associated associated, uint8_t *text,
                  size_t length)
 {
-    EVP_CIPHER_CTX *context = cipher->context;
-    bool sealed = transform(context, ENCRYPTING, nonce, associated, text, text, length) &&
-                  EVP_Cipher(context, NULL, NULL, 0) >= 0 &&
-                  EVP_CIPHER_CTX_ctrl(context, EVP_CTRL_AEAD_GET_TAG, TAG_BYTES, text + length);
+    bool sealed =
+        transform(cipher, true, nonce, associated, text, text, length) &&
+        cipher->add(cipher->context, NULL, NULL, 0) >= 0 &&
+        cipher->control(cipher->context, EVP_CTRL_AEAD_GET_TAG, TAG_BYTES, text + length) > 0;
     /* Nothing is known to make it fail, but the text must then not go out as it is. */
     if (!sealed)
         memset(text, 0, length + TAG_BYTES);
@@ -75,12 +86,11 @@ void cipher_seal(struct cipher *cipher, uint64_t nonce, struct associated associ
 bool cipher_open(struct cipher *cipher, uint64_t nonce, struct associated associated,
                  const uint8_t *sealed, size_t length, uint8_t *plain)
 {
-    EVP_CIPHER_CTX *context = cipher->context;
     uint8_t tag[TAG_BYTES];
     memcpy(tag, sealed + length, sizeof tag);
-    return transform(context, DECRYPTING, nonce, associated, sealed, plain, length) &&
-           EVP_CIPHER_CTX_ctrl(context, EVP_CTRL_AEAD_SET_TAG, sizeof tag, tag) &&
-           EVP_Cipher(context, NULL, NULL, 0) >= 0;
+    return transform(cipher, false, nonce, associated, sealed, plain, length) &&
+           cipher->control(cipher->context, EVP_CTRL_AEAD_SET_TAG, sizeof tag, tag) > 0 &&
+           cipher->add(cipher->context, NULL, NULL, 0) >= 0;
 }
 
 void cipher_rekey(struct cipher *cipher, uint8_t key[CIPHER_KEY_BYTES])

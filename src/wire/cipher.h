@@ -11,6 +11,11 @@ enum { CIPHER_KEY_BYTES = 32, TAG_BYTES = 16 };
 struct cipher {
     EVP_CIPHER *method;
     EVP_CIPHER_CTX *context;
+    /* The method's own functions. Going round EVP's saves a quarter of a small packet's time. */
+    int (*start)(EVP_CIPHER_CTX *context, const uint8_t *key, const uint8_t *nonce, int encrypting);
+    int (*add)(EVP_CIPHER_CTX *context, uint8_t *to, const uint8_t *from, size_t length);
+    int (*control)(EVP_CIPHER_CTX *context, int command, int length, void *bytes);
+    bool encrypting; /* as the context was last told */
 };
 
 /* Bytes that are authenticated, and not encrypted. */
