@@ -18,7 +18,12 @@ add_library(sleet_cli_sim STATIC
   sim/report.c sim/report_json.c sim/session.c sim/values.c)
 target_link_libraries(sleet_cli_sim PUBLIC sleet_cli_common sleet_sim)
 
+add_subdirectory(../overlay/relay relay)
+file(GLOB node_sources CONFIGURE_DEPENDS node/*.c)
+add_library(sleet_cli_node STATIC ${node_sources})
+target_link_libraries(sleet_cli_node PUBLIC sleet_cli_common sleet_relay)
+
 add_executable(sleet_command keygen.c main.c)
 set_target_properties(sleet_command PROPERTIES OUTPUT_NAME sleet)
-target_link_libraries(sleet_command PRIVATE sleet_cli_perf sleet_cli_sim)
+target_link_libraries(sleet_command PRIVATE sleet_cli_node sleet_cli_perf sleet_cli_sim)
 install(TARGETS sleet_command RUNTIME DESTINATION ${CMAKE_INSTALL_BINDIR})

@@ -2,5 +2,6 @@
 #pragma once
 
 int keygen_command(int argc, char **argv);
+int node_command(int argc, char **argv);
 int perf_command(int argc, char **argv);
 int sim_command(int argc, char **argv);

@@ -13,6 +13,7 @@ static const struct command {
     const char *summary;
 } commands[] = {
     {"keygen", keygen_command, "Write a new tenant's key to a file"},
+    {"node", node_command, "Relay routed packets, and host a node's services"},
     {"perf", perf_command, "Measure messages or remote memory between two hosts"},
     {"sim", sim_command, "Run a workload on a simulated fabric of up to 1,024 hosts"},
 };

@@ -19,6 +19,9 @@ struct node {
     bool json;
 };
 
+/* Whether a tenant of the endpoint may have traffic sent to a host. Any thread may ask. */
+bool node_allows(const struct node *node, sleet_tenant tenant, const struct host *host);
+
 struct node_service {
     const char *name;         /* the key of its counters */
     const struct flag *flags; /* ends with an entry without a name; `text` points to statics */
@@ -43,7 +46,7 @@ struct node_service {
     /* May be NULL. An object of numbers, asked for from another thread while `run` runs. */
     json_t *(*counters)(void *state);
 
-    /* After `run` has returned, if it was called, and before the endpoint closes. */
+    /* After `run` has returned, if it was called, and after the endpoint has closed. */
     void (*stop)(void *state);
 };
 

@@ -1,0 +1,197 @@
+/* A node's life: it opens its port, starts its services, and waits for signals. */
+#include "cli/failure.h"
+#include "cli/node/node.h"
+#include "endpoint/endpoint.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <signal.h>
+#include <sys/eventfd.h>
+#include <sys/random.h>
+#include <sys/signalfd.h>
+#include <unistd.h>
+
+enum { TICK_MILLISECONDS = 100 };
+
+static bool can_open_ipv6(void)
+{
+    return access("/proc/net/if_inet6", F_OK) == 0;
+}
+
+static int choose_address(struct daemon *daemon)
+{
+    struct node *node = &daemon->node;
+    struct placement placement;
+    struct sleet_error error;
+    int status = placement_choose(&node->config, &placement, &error);
+    if (status < 0)
+        return fail_setup(status, &error);
+    if (placement.local.identity.host_count > 1)
+        return fail_usage("a node listens on one address or on all: give --interface only one");
+    node->listen = identity_address(&placement.local.identity);
+    if (!placement.local.bound)
+        node->listen.host = placement.ipv4_only || !can_open_ipv6()
+                                ? host_from_ipv4(&(struct in_addr){INADDR_ANY})
+                                : (struct host){{0}};
+    if (!daemon_has_keys(daemon) && !daemon->insecure && !host_is_loopback(&node->listen.host))
+        return fail_usage("with no key, anyone who can reach this node could use it: give "
+                          "--key-file FILE, listen on loopback, or accept that with --insecure");
+    return EXIT_OK;
+}
+
+static int open_port(struct daemon *daemon)
+{
+    struct node *node = &daemon->node;
+    struct sleet_error error;
+    int status = SLEET_OK, shared = -1;
+    for (size_t index = 0; index < daemon->hosted_count && status == SLEET_OK; index++)
+        if (daemon->hosted[index].service->needs_endpoint && !node->endpoint)
+            status = sleet_open(node->options, &node->endpoint, &error);
+    if (node->endpoint) {
+        shared = node->endpoint->udp.sockets[0].descriptor;
+        node->listen.port = node->endpoint->engine.transport.local.identity.port;
+        /* Only the tenants of --config get in. */
+        if (daemon->config_path && !node->config.key_file[0])
+            sleet_tenant_revoke(node->endpoint, 0);
+    }
+    /* With keys, even a node that does not relay answers probes. */
+    if (status == SLEET_OK && (daemon_has_keys(daemon) || !node->endpoint)) {
+        status = relay_sockets_open(&daemon->relay.sockets, &node->config, &node->listen,
+                                    daemon->workers, shared, &error);
+        node->listen = daemon->relay.sockets.address;
+    }
+    if (status < 0)
+        return fail_setup(status, &error);
+    return daemon_load(daemon, &error) ? EXIT_OK : fail("%s", error.reason);
+}
+
+static size_t answer(void *context, uint64_t key_id, const uint8_t *query, size_t length,
+                     uint8_t *reply)
+{
+    const struct daemon *daemon = context;
+    size_t reply_length = 0;
+    for (size_t index = 0; index < daemon->hosted_count && !reply_length; index++) {
+        const struct hosted *hosted = &daemon->hosted[index];
+        if (hosted->service->answer)
+            reply_length = hosted->service->answer(hosted->state, key_id, query, length, reply);
+    }
+    return reply_length;
+}
+
+static void *run_service(void *argument)
+{
+    struct hosted *hosted = argument;
+    hosted->exit_code = hosted->service->run(hosted->state);
+    eventfd_write(hosted->daemon->node.stop_descriptor, 1);
+    return NULL;
+}
+
+static int start_services(struct daemon *daemon)
+{
+    for (size_t index = 0; index < daemon->hosted_count; index++) {
+        struct hosted *hosted = &daemon->hosted[index];
+        int code = hosted->service->start(&daemon->node, &hosted->state);
+        if (code != EXIT_OK)
+            return code;
+        hosted->started = true;
+        int cause = pthread_create(&hosted->thread, NULL, run_service, hosted);
+        if (cause)
+            return fail("cannot start a thread: %s", strerror(cause));
+        hosted->running = true;
+    }
+    return EXIT_OK;
+}
+
+/* Returns the first failure among their exit codes. */
+static int join_services(struct daemon *daemon)
+{
+    int code = EXIT_OK;
+    eventfd_write(daemon->node.stop_descriptor, 1);
+    for (size_t index = 0; index < daemon->hosted_count; index++) {
+        struct hosted *hosted = &daemon->hosted[index];
+        if (hosted->running)
+            pthread_join(hosted->thread, NULL);
+        code = code == EXIT_OK ? hosted->exit_code : code;
+    }
+    return code;
+}
+
+static void serve(struct daemon *daemon, int signals)
+{
+    struct pollfd awaited[] = {{signals, POLLIN, 0}, {daemon->node.stop_descriptor, POLLIN, 0}};
+    while (!awaited[1].revents) {
+        const struct relay_rules *rules = &daemon->relay.rules;
+        poll(awaited, ARRAY_LENGTH(awaited), rules->name_count ? TICK_MILLISECONDS : -1);
+        rules_tick(rules, stderr);
+        struct signalfd_siginfo received;
+        struct sleet_error error;
+        if (read(signals, &received, sizeof received) != sizeof received)
+            continue;
+        if (received.ssi_signo == SIGHUP)
+            daemon_announce_reload(daemon, daemon_load(daemon, &error) ? NULL : &error);
+        else if (received.ssi_signo == SIGUSR1)
+            daemon_announce_counters(daemon);
+        else
+            return;
+    }
+}
+
+/* Threads inherit the mask, so this comes before any. A reader of our output that goes away must
+ * not end the traffic. */
+static int catch_signals(void)
+{
+    signal(SIGPIPE, SIG_IGN);
+    sigset_t caught;
+    sigemptyset(&caught);
+    static const int SIGNALS[] = {SIGINT, SIGTERM, SIGHUP, SIGUSR1};
+    for (size_t index = 0; index < ARRAY_LENGTH(SIGNALS); index++)
+        sigaddset(&caught, SIGNALS[index]);
+    pthread_sigmask(SIG_BLOCK, &caught, NULL);
+    return signalfd(-1, &caught, SFD_CLOEXEC | SFD_NONBLOCK);
+}
+
+static int relay_and_serve(struct daemon *daemon, int signals)
+{
+    struct pipeline_setup setup = {.forwards = daemon->node.relays,
+                                   .seed = daemon->seed,
+                                   .answer = answer,
+                                   .answer_context = daemon};
+    int code = EXIT_OK;
+    if (relay_start(&daemon->relay, &setup)) {
+        daemon_announce_listening(daemon);
+        serve(daemon, signals);
+    } else {
+        code = fail("cannot start the workers: %s", strerror(errno));
+    }
+    relay_stop(&daemon->relay);
+    rules_tick(&daemon->relay.rules, stderr);
+    return code;
+}
+
+int daemon_run(struct daemon *daemon)
+{
+    int signals = catch_signals();
+    daemon->node.stop_descriptor = eventfd(0, EFD_CLOEXEC);
+    if (signals < 0 || daemon->node.stop_descriptor < 0 ||
+        getrandom(&daemon->seed, sizeof daemon->seed, 0) < 0)
+        return fail("cannot start: %s", strerror(errno));
+    int code = choose_address(daemon);
+    if (code == EXIT_OK)
+        code = open_port(daemon);
+    if (code == EXIT_OK)
+        code = start_services(daemon);
+    if (code == EXIT_OK)
+        code = relay_and_serve(daemon, signals);
+    int services_code = join_services(daemon);
+    if (code == EXIT_OK)
+        daemon_announce_counters(daemon);
+    sleet_close(daemon->node.endpoint);
+    for (size_t index = 0; index < daemon->hosted_count; index++)
+        if (daemon->hosted[index].started)
+            daemon->hosted[index].service->stop(daemon->hosted[index].state);
+    tenants_close(&daemon->tenants);
+    relay_free(&daemon->relay);
+    close(daemon->node.stop_descriptor);
+    close(signals);
+    return code == EXIT_OK ? services_code : code;
+}
