@@ -26,6 +26,25 @@ struct arguments {
     const char *relay, *config, *workers, *insecure, *json;
 };
 
+static bool has_service_flag(void)
+{
+    for (const struct node_service *const *service = NODE_SERVICES; *service; service++)
+        for (const struct flag *flag = (*service)->flags; flag->name; flag++)
+            if (*flag->text)
+                return true;
+    return false;
+}
+
+/* An endpoint that nobody takes messages from should hold few. */
+static int shrink_unused_endpoint(const struct command_line *line, const struct daemon *daemon)
+{
+    for (size_t index = 0; index < daemon->hosted_count; index++)
+        if (daemon->hosted[index].service->needs_endpoint)
+            return EXIT_OK;
+    int code = flags_default_option(line, "unexpected-limit", "1MiB");
+    return code == EXIT_OK ? flags_default_option(line, "shared-memory", "off") : code;
+}
+
 static int run(const struct command_line *line, void *arguments)
 {
     const struct arguments *given = arguments;
@@ -47,12 +66,14 @@ static int run(const struct command_line *line, void *arguments)
         if ((*service)->wanted())
             daemon.hosted[daemon.hosted_count++] =
                 (struct hosted){.service = *service, .daemon = &daemon};
-    if (!given->relay && !daemon.hosted_count)
+    if (!given->relay && !has_service_flag())
         return fail_usage("give the node a job, such as --relay; see 'sleet node --help'");
     if (given->relay && !daemon_has_keys(&daemon))
         return fail_usage("a relay needs a key: make one with 'sleet keygen FILE', and give "
                           "--key-file FILE or --config FILE");
     int code = flag_read_count("workers", given->workers, MAX_WORKERS, &daemon.workers);
+    if (code == EXIT_OK)
+        code = shrink_unused_endpoint(line, &daemon);
     return code == EXIT_OK ? daemon_run(&daemon) : code;
 }
 

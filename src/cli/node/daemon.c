@@ -13,53 +13,42 @@
 
 enum { TICK_MILLISECONDS = 100 };
 
-static bool can_open_ipv6(void)
+/* Before anything is opened. */
+static int check_address(const struct daemon *daemon)
 {
-    return access("/proc/net/if_inet6", F_OK) == 0;
-}
-
-static int choose_address(struct daemon *daemon)
-{
-    struct node *node = &daemon->node;
     struct placement placement;
     struct sleet_error error;
-    int status = placement_choose(&node->config, &placement, &error);
+    int status = placement_choose(&daemon->node.config, &placement, &error);
     if (status < 0)
         return fail_setup(status, &error);
-    if (placement.local.identity.host_count > 1)
+    const struct local_setup *local = &placement.local;
+    if (local->identity.host_count > 1)
         return fail_usage("a node listens on one address or on all: give --interface only one");
-    node->listen = identity_address(&placement.local.identity);
-    if (!placement.local.bound)
-        node->listen.host = placement.ipv4_only || !can_open_ipv6()
-                                ? host_from_ipv4(&(struct in_addr){INADDR_ANY})
-                                : (struct host){{0}};
-    if (!daemon_has_keys(daemon) && !daemon->insecure && !host_is_loopback(&node->listen.host))
+    if (!daemon_has_keys(daemon) && !daemon->insecure &&
+        !(local->bound && host_is_loopback(&local->identity.hosts[0])))
         return fail_usage("with no key, anyone who can reach this node could use it: give "
                           "--key-file FILE, listen on loopback, or accept that with --insecure");
     return EXIT_OK;
 }
 
+/* Every node has an endpoint, which answers `sleet ping` if nothing else. */
 static int open_port(struct daemon *daemon)
 {
     struct node *node = &daemon->node;
     struct sleet_error error;
-    int status = SLEET_OK, shared = -1;
-    for (size_t index = 0; index < daemon->hosted_count && status == SLEET_OK; index++)
-        if (daemon->hosted[index].service->needs_endpoint && !node->endpoint)
-            status = sleet_open(node->options, &node->endpoint, &error);
-    if (node->endpoint) {
-        shared = node->endpoint->udp.sockets[0].descriptor;
-        node->listen.port = node->endpoint->engine.transport.local.identity.port;
-        /* Only the tenants of --config get in. */
-        if (daemon->config_path && !node->config.key_file[0])
-            sleet_tenant_revoke(node->endpoint, 0);
-    }
+    int status = sleet_open(node->options, &node->endpoint, &error);
+    if (status < 0)
+        return fail_setup(status, &error);
+    if (daemon->config_path && !node->config.key_file[0])
+        sleet_tenant_revoke(node->endpoint, 0);
+    int shared = node->endpoint->udp.sockets[0].descriptor;
+    union socket_address bound = {0};
+    getsockname(shared, &bound.any, &(socklen_t){sizeof bound});
+    node->listen = socket_address_read(&bound.any);
     /* With keys, even a node that does not relay answers probes. */
-    if (status == SLEET_OK && (daemon_has_keys(daemon) || !node->endpoint)) {
+    if (daemon_has_keys(daemon))
         status = relay_sockets_open(&daemon->relay.sockets, &node->config, &node->listen,
                                     daemon->workers, shared, &error);
-        node->listen = daemon->relay.sockets.address;
-    }
     if (status < 0)
         return fail_setup(status, &error);
     return daemon_load(daemon, &error) ? EXIT_OK : fail("%s", error.reason);
@@ -175,7 +164,7 @@ int daemon_run(struct daemon *daemon)
     if (signals < 0 || daemon->node.stop_descriptor < 0 ||
         getrandom(&daemon->seed, sizeof daemon->seed, 0) < 0)
         return fail("cannot start: %s", strerror(errno));
-    int code = choose_address(daemon);
+    int code = check_address(daemon);
     if (code == EXIT_OK)
         code = open_port(daemon);
     if (code == EXIT_OK)

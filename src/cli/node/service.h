@@ -12,7 +12,7 @@ struct node {
     const sleet_options *options;
     struct config config;  /* the same, with their variables taken */
     struct address listen; /* as bound: the port is never 0, and the host may be a wildcard */
-    /* On `listen`, with the tenants of --key-file and --config. NULL unless a service needs it. */
+    /* On `listen`, with the tenants of --key-file and --config. */
     sleet_endpoint *endpoint;
     int stop_descriptor; /* becomes readable, and stays so, when the services are to end */
     bool relays;

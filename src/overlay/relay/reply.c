@@ -97,7 +97,7 @@ static void take_registration(struct pipeline *pipeline, struct run *run, struct
     struct whereabouts place = {run->from, run->local};
     if (run->route.next || !registration_read(&payload, &run->tenant->seal, &stated) ||
         !address_equals(&stated.observed, &run->from)) {
-        pipeline->counters.local_dropped_unproven++;
+        pipeline->counters.local_unproven++;
     } else if (registry_put(&run->tenant->state->registry, &stated.advertised, &place,
                             pipeline->now_ns)) {
         pipeline->counters.local_registrations++;

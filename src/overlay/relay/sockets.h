@@ -15,7 +15,7 @@ struct relay_sockets {
     struct address address; /* as bound */
 };
 
-/* `shared` is the socket of an endpoint that listens on `address` already, or -1. The packets that
+/* `shared` is the socket of an endpoint that listens on `address` already. The packets that
  * are not for a relay go on reaching it. */
 int relay_sockets_open(struct relay_sockets *sockets, const struct config *config,
                        const struct address *address, size_t workers, int shared,

@@ -78,9 +78,8 @@ static bool turn_on(int descriptor, int level, int option)
     return setsockopt(descriptor, level, option, &(int){1}, sizeof(int)) == 0;
 }
 
-/* Leaves the port that it got in `address`. */
 static bool open_socket(struct udp_socket *opened, const struct config *config,
-                        struct address *address, bool joins)
+                        const struct address *address)
 {
     struct udp like = {.socket_buffer_bytes = config->socket_buffer_bytes,
                        .offload = config->offload};
@@ -88,31 +87,26 @@ static bool open_socket(struct udp_socket *opened, const struct config *config,
         return false;
     union socket_address local;
     socklen_t size = socket_address_from(&local, opened->family, address);
-    if ((joins && !turn_on(opened->descriptor, SOL_SOCKET, SO_REUSEPORT)) ||
-        bind(opened->descriptor, &local.any, size) != 0 ||
-        getsockname(opened->descriptor, &local.any, &size) != 0)
-        return false;
-    address->port = socket_address_read(&local.any).port;
-    return true;
+    return (!address->port || turn_on(opened->descriptor, SOL_SOCKET, SO_REUSEPORT)) &&
+           bind(opened->descriptor, &local.any, size) == 0;
 }
 
-/* The first socket on the port allows others only once it is bound, so that a second node there is
+/* The endpoint's socket allows others only now that it is bound, so a second node on the port is
  * refused instead of being given half of the packets. */
 static bool open_listening(struct relay_sockets *sockets, const struct config *config,
                            size_t workers, int shared)
 {
-    for (int first = shared; sockets->listening_count < workers;) {
-        if (first >= 0 && !turn_on(first, SOL_SOCKET, SO_REUSEPORT))
-            return false;
+    if (!turn_on(shared, SOL_SOCKET, SO_REUSEPORT))
+        return false;
+    while (sockets->listening_count < workers) {
         struct udp_socket *opened = &sockets->listening[sockets->listening_count++];
-        if (!open_socket(opened, config, &sockets->address, first >= 0) ||
+        if (!open_socket(opened, config, &sockets->address) ||
             !(opened->family == AF_INET
                   ? turn_on(opened->descriptor, IPPROTO_IP, IP_PKTINFO)
                   : turn_on(opened->descriptor, IPPROTO_IPV6, IPV6_RECVPKTINFO)))
             return false;
-        first = first < 0 ? opened->descriptor : first;
     }
-    return shared < 0 || steer(shared, workers);
+    return steer(shared, workers);
 }
 
 /* Nobody reads them, so they take nothing in. */
@@ -121,7 +115,7 @@ static bool open_side(struct relay_sockets *sockets, const struct config *config
     struct sock_filter take_nothing = BPF_STMT(BPF_RET | BPF_K, 0);
     while (sockets->side_count < config->paths) {
         struct udp_socket *opened = &sockets->side[sockets->side_count++];
-        if (!open_socket(opened, config, &(struct address){sockets->address.host, 0}, false) ||
+        if (!open_socket(opened, config, &(struct address){sockets->address.host, 0}) ||
             !attach(opened->descriptor, SO_ATTACH_FILTER, &take_nothing, 1))
             return false;
     }
@@ -138,8 +132,8 @@ int relay_sockets_open(struct relay_sockets *sockets, const struct config *confi
     int cause = errno;
     char text[ADDRESS_TEXT_BYTES];
     address_format(address, text);
-    int status =
-        error_set(error, SLEET_ERROR_ADDRESS, "cannot listen on %s: %s", text, strerror(cause));
+    int status = error_set(error, SLEET_ERROR_SYSTEM, "cannot open the relay's sockets on %s: %s",
+                           text, strerror(cause));
     relay_sockets_close(sockets);
     return status;
 }
