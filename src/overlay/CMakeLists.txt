@@ -1,9 +1,8 @@
 pkg_check_modules(CURL REQUIRED IMPORTED_TARGET libcurl)
-pkg_check_modules(INIH REQUIRED IMPORTED_TARGET inih)
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
 
-file(GLOB_RECURSE overlay_sources CONFIGURE_DEPENDS *.c)
+file(GLOB overlay_sources CONFIGURE_DEPENDS *.c directory/*.c measure/*.c)
 
 add_library(sleet_overlay STATIC ${overlay_sources})
 target_link_libraries(sleet_overlay
-  PUBLIC sleet_static PkgConfig::CURL PkgConfig::INIH PkgConfig::JANSSON m)
+  PUBLIC sleet_static PkgConfig::CURL PkgConfig::JANSSON m)

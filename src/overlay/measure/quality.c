@@ -1,4 +1,4 @@
-#include "overlay/quality.h"
+#include "overlay/measure/quality.h"
 
 /* A loss costs more than the round trip that mends it, since it also shrinks the window. So 1% of
  * loss counts as 1 ms and a tenth of the round trip. */
