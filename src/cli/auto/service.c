@@ -123,7 +123,8 @@ static int run(void *state)
     return EXIT_OK;
 }
 
-static size_t answer(void *state, const uint8_t *payload, size_t length, uint8_t *reply)
+static size_t answer(void *state, uint64_t key_id __attribute__((unused)), const uint8_t *payload,
+ size_t length, uint8_t *reply)
 {
     struct links *links = state;
     struct reader reader = reader_over(payload, length);

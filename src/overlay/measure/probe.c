@@ -42,7 +42,7 @@ size_t probe_write(const struct probe *probe, const struct derived_keys *keys, u
     size_t length = 0;
     if (probe->route.count || probe->kind != PROBE_HELLO) {
         struct srou header = route_header(&probe->route, &probe->destination, keys->id);
-        header.report_after = probe->kind == PROBE_HELLO ? probe->report_after : header.count;
+        header.report_after = probe->kind == PROBE_RELAY ? header.count : probe->report_after;
         srou_mint(&header, &keys->seal);
         length = srou_write(&header, packet);
     }
