@@ -12,12 +12,12 @@
 #include "overlay/measure/prober.h"
 #include "wire/name.h"
 
-static const uint64_t LONGEST_WAIT_NS = 200 * MILLISECOND;
+enum { IDLE_REST_MS = 250 };
 
 struct links {
     const struct node *node;
     struct address advertised;
-    struct directory *directory; /* NULL on a node that does not relay */
+    struct directory *directory;
     struct prober prober;        /* with no key, since a node may have many tenants or none */
     pthread_mutex_t lock;        /* for the rest */
     uint64_t queries;
@@ -33,11 +33,6 @@ static const struct flag flags[] = {
      &advertise},
     {0},
 };
-
-static bool wanted(void)
-{
-    return true;
-}
 
 static int find_advertised(const struct node *node, struct address *address)
 {
@@ -76,8 +71,6 @@ static int open_directory(struct links *links)
 
 static int start(const struct node *node, void **state)
 {
-    if (!node->relays && (nodes_arguments.nodes || advertise))
-        return fail_usage("--nodes and --advertise are for a node with --relay");
     struct links *links = calloc(1, sizeof *links);
     if (!links || getentropy(&links->mesh.seed, sizeof links->mesh.seed) != 0) {
         free(links);
@@ -85,7 +78,7 @@ static int start(const struct node *node, void **state)
     }
     links->node = node;
     pthread_mutex_init(&links->lock, NULL);
-    int code = node->relays ? open_directory(links) : EXIT_OK;
+    int code = open_directory(links);
     if (code == EXIT_OK)
         *state = links;
     else
@@ -106,17 +99,17 @@ static int run(void *state)
     struct links *links = state;
     struct probe_sink sink = prober_sink(&links->prober);
     struct pollfd stop_request = {.fd = links->node->stop_descriptor, .events = POLLIN};
-    int rest_ms = links->directory ? 0 : -1;
+    int rest_ms = 0;
     while (poll(&stop_request, 1, rest_ms) <= 0) {
         struct node_list list;
-        bool has_changed = links->directory && directory_take_change(links->directory, &list);
+        bool has_changed = directory_take_change(links->directory, &list);
         uint64_t now_ns = monotonic_ns();
         pthread_mutex_lock(&links->lock);
         if (has_changed)
             mesh_set_nodes(&links->mesh, &list, &links->advertised);
         uint64_t due_ns = mesh_tick(&links->mesh, now_ns, &sink);
         pthread_mutex_unlock(&links->lock);
-        rest_ms = due_ns == NEVER ? (int)(LONGEST_WAIT_NS / MILLISECOND) : 0;
+        rest_ms = due_ns == NEVER ? IDLE_REST_MS : 0;
         if (due_ns != NEVER)
             prober_await(&links->prober, due_ns, take_answer, links);
     }
@@ -157,8 +150,7 @@ static json_t *counters(void *state)
 static void stop(void *state)
 {
     struct links *links = state;
-    if (links->directory)
-        directory_close(links->directory);
+    directory_close(links->directory);
     prober_close(&links->prober);
     pthread_mutex_destroy(&links->lock);
     free(links);
@@ -166,7 +158,7 @@ static void stop(void *state)
 
 const struct node_service links_service = {.name = "links",
                                            .flags = flags,
-                                           .wanted = wanted,
+                                           .needs_endpoint = true, /* which answers hellos */
                                            .start = start,
                                            .run = run,
                                            .answer = answer,
