@@ -17,7 +17,8 @@ static void *run(void *context)
         uint64_t rest_ns = ticker->tick(ticker->context);
         struct timespec rest = timespec_from_ns(rest_ns);
         if (rest_ns)
-            ppoll(&(struct pollfd){.fd = ticker->wake_descriptor, .events = POLLIN}, 1, &rest, NULL);
+            ppoll(&(struct pollfd){.fd = ticker->wake_descriptor, .events = POLLIN}, 1, &rest,
+                  NULL);
     }
     return NULL;
 }

@@ -58,10 +58,11 @@ static void tell(const struct finder *finder)
             continue;
         char route[ROUTE_TEXT_BYTES];
         route_format(&candidate->route, route);
-        json_array_append_new(routes, json_pack("{ss sf sf sf}", "route", route, "delay_us",
-                                                (double)quality->delay_ns / MICROSECOND, "jitter_us",
-                                                (double)quality->jitter_ns / MICROSECOND,
-                                                "loss_percent", 100 * quality->loss));
+        json_array_append_new(routes,
+                              json_pack("{ss sf sf sf}", "route", route, "delay_us",
+                                        (double)quality->delay_ns / MICROSECOND, "jitter_us",
+                                        (double)quality->jitter_ns / MICROSECOND, "loss_percent",
+                                        100 * quality->loss));
         length += (size_t)snprintf(sentence + length, sizeof sentence - length,
                                    "%s%s (%s, %.0f%% lost)", length ? "; " : "", route,
                                    units_duration(quality->delay_ns).text, 100 * quality->loss);
@@ -123,8 +124,9 @@ static int open_parts(struct finder *finder, const struct address *destination)
 {
     struct directory_settings settings = nodes_settings();
     if (settings.may_be_missing && access(settings.place, F_OK) != 0)
-        return fail_usage("--via auto needs relays to choose from: list them in %s, or give --nodes",
-                          settings.place);
+        return fail_usage(
+            "--via auto needs relays to choose from: list them in %s, or give --nodes",
+            settings.place);
     settings.allows_loopback = host_is_loopback(&destination->host);
     uint64_t seed;
     if (getentropy(&seed, sizeof seed) != 0 || !(finder->scout = scout_new(destination, seed)))

@@ -18,8 +18,8 @@ struct links {
     const struct node *node;
     struct address advertised;
     struct directory *directory;
-    struct prober prober;        /* with no key, since a node may have many tenants or none */
-    pthread_mutex_t lock;        /* for the rest */
+    struct prober prober; /* with no key, since a node may have many tenants or none */
+    pthread_mutex_t lock; /* for the rest */
     uint64_t queries;
     struct mesh mesh;
 };
@@ -117,7 +117,7 @@ static int run(void *state)
 }
 
 static size_t answer(void *state, uint64_t key_id __attribute__((unused)), const uint8_t *payload,
- size_t length, uint8_t *reply)
+                     size_t length, uint8_t *reply)
 {
     struct links *links = state;
     struct reader reader = reader_over(payload, length);

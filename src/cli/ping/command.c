@@ -17,8 +17,8 @@
     "\nThe port is " PERF_DEFAULT_PORT ", that of 'sleet perf --server', unless one is given."
 
 static const char ping_synopsis[] =
-    "Usage: sleet ping" USAGE
-    "Times round trips to an endpoint or a node, on each route and from several source ports." PORTS;
+    "Usage: sleet ping" USAGE "Times round trips to an endpoint or a node, on each route and from "
+                              "several source ports." PORTS;
 static const char trace_synopsis[] =
     "Usage: sleet trace" USAGE
     "Times round trips to each relay of each route, and to the endpoint or node at its end." PORTS;

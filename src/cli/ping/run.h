@@ -12,5 +12,6 @@ struct ping_plan {
     const char *hint; /* added to a failure of the direct route */
 };
 
-/* `finder` is NULL if the survey has its routes already. Stops it, and returns an enum exit_code. */
+/* `finder` is NULL if the survey has its routes already. Stops it, and returns an enum exit_code.
+ */
 int ping_run(struct survey *survey, struct finder *finder, const struct ping_plan *plan);

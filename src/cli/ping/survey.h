@@ -7,7 +7,11 @@
 #include "sleet/sleet.h"
 
 /* A hop counts relays, which bindings may add to. Hop 0 stands for the destination. */
-enum { DESTINATION_HOP = 0, MAX_HOP = SLEET_MAX_ROUTE_SEGMENTS, MAX_SURVEYED = 2 * SLEET_MAX_ROUTES };
+enum {
+    DESTINATION_HOP = 0,
+    MAX_HOP = SLEET_MAX_ROUTE_SEGMENTS,
+    MAX_SURVEYED = 2 * SLEET_MAX_ROUTES
+};
 
 struct surveyed_path {
     uint16_t source_port;

@@ -20,10 +20,10 @@ struct directory {
     struct ticker ticker;
     struct etcd *etcd; /* NULL for a file */
     bool is_troubled;
-    uint64_t forgets_after_ns;    /* of etcd */
-    struct stat seen, read;       /* of the file: at the last look, and when it was last parsed */
-    uint64_t retry_ns;            /* of a file that failed, since a host may resolve later */
-    pthread_mutex_t lock;         /* for the rest */
+    uint64_t forgets_after_ns; /* of etcd */
+    struct stat seen, read;    /* of the file: at the last look, and when it was last parsed */
+    uint64_t retry_ns;         /* of a file that failed, since a host may resolve later */
+    pthread_mutex_t lock;      /* for the rest */
     bool has_changed, is_known;
     struct node_list list;
 };

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#define FOR_EACH_CANDIDATE(name, choice)                                                         \
+#define FOR_EACH_CANDIDATE(name, choice)                                                        \
     for (__auto_type name = (choice)->candidates; name < (choice)->candidates + MAX_CANDIDATES; \
          name++)
 
@@ -93,7 +93,8 @@ static void turn(struct candidate *candidate)
 static bool deserves_to_leave(const struct choice *choice, const struct candidate *chosen,
                               uint64_t now_ns)
 {
-    FOR_EACH_CANDIDATE(rival, choice) {
+    FOR_EACH_CANDIDATE(rival, choice)
+    {
         if (rival != chosen && is_alive(rival) && is_outclassed(chosen, rival) &&
             (rival->chosen || !is_alive(chosen) || !is_barred(choice, &rival->route, now_ns)))
             return true;
@@ -114,10 +115,11 @@ static bool deserves_to_join(const struct choice *choice, const struct candidate
                              uint64_t now_ns)
 {
     size_t count = 0;
-    FOR_EACH_CANDIDATE(chosen, choice) {
-        if (chosen->chosen && (++count == MAX_CHOSEN ||
-                               share_a_relay(&chosen->route, &newcomer->route) ||
-                               cost_ns(newcomer) > JOIN_RATIO * cost_ns(chosen) + JOIN_MARGIN_NS))
+    FOR_EACH_CANDIDATE(chosen, choice)
+    {
+        if (chosen->chosen &&
+            (++count == MAX_CHOSEN || share_a_relay(&chosen->route, &newcomer->route) ||
+             cost_ns(newcomer) > JOIN_RATIO * cost_ns(chosen) + JOIN_MARGIN_NS))
             return false;
     }
     return is_alive(newcomer) && !is_barred(choice, &newcomer->route, now_ns);
@@ -127,7 +129,8 @@ static bool deserves_to_join(const struct choice *choice, const struct candidate
 static size_t rank(struct choice *choice, struct candidate *ranked[MAX_CANDIDATES])
 {
     size_t count = 0;
-    FOR_EACH_CANDIDATE(candidate, choice) {
+    FOR_EACH_CANDIDATE(candidate, choice)
+    {
         if (!is_alive(candidate)) {
             candidate->turning_ns = candidate->chosen ? candidate->turning_ns : 0;
             continue;
@@ -144,7 +147,8 @@ static size_t rank(struct choice *choice, struct candidate *ranked[MAX_CANDIDATE
 void choice_update(struct choice *choice, uint64_t now_ns)
 {
     bool is_empty = true;
-    FOR_EACH_CANDIDATE(candidate, choice) {
+    FOR_EACH_CANDIDATE(candidate, choice)
+    {
         if (candidate->chosen && has_lasted(candidate, deserves_to_leave(choice, candidate, now_ns),
                                             LEAVE_AFTER_NS, now_ns)) {
             turn(candidate);
@@ -173,7 +177,8 @@ void choice_update(struct choice *choice, uint64_t now_ns)
 void choice_list(const struct choice *choice, struct route_list *list)
 {
     list->count = 0;
-    FOR_EACH_CANDIDATE(candidate, choice) {
+    FOR_EACH_CANDIDATE(candidate, choice)
+    {
         if (candidate->chosen)
             list->routes[list->count++] = candidate->route;
     }

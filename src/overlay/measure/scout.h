@@ -1,5 +1,6 @@
 /* Finds the routes to one destination. It measures a few whole routes at a time, lets the atlas
- * replace the worst of them, and has the choice pick among them. It does no I/O, and reads no clock.
+ * replace the worst of them, and has the choice pick among them. It does no I/O, and reads no
+ * clock.
  */
 #pragma once
 
