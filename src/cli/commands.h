@@ -4,4 +4,6 @@
 int keygen_command(int argc, char **argv);
 int node_command(int argc, char **argv);
 int perf_command(int argc, char **argv);
+int ping_command(int argc, char **argv);
 int sim_command(int argc, char **argv);
+int trace_command(int argc, char **argv);

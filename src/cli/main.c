@@ -15,7 +15,9 @@ static const struct command {
     {"keygen", keygen_command, "Write a new tenant's key to a file"},
     {"node", node_command, "Relay routed packets, and host a node's services"},
     {"perf", perf_command, "Measure messages or remote memory between two hosts"},
+    {"ping", ping_command, "Time round trips on each path to an endpoint or a node"},
     {"sim", sim_command, "Run a workload on a simulated fabric of up to 1,024 hosts"},
+    {"trace", trace_command, "Time a route hop by hop, and show where it ends"},
 };
 
 static void print_help(void)

@@ -17,9 +17,9 @@ enum { IDLE_REST_MS = 250 };
 struct links {
     const struct node *node;
     struct address advertised;
-    struct directory *directory;
-    struct prober prober; /* with no key, since a node may have many tenants or none */
-    pthread_mutex_t lock; /* for the rest */
+    struct directory *directory; /* NULL on a node that does not relay */
+    struct prober prober;        /* with no key, since a node may have many tenants or none */
+    pthread_mutex_t lock;        /* for the rest */
     uint64_t queries;
     struct mesh mesh;
 };
@@ -33,6 +33,11 @@ static const struct flag flags[] = {
      &advertise},
     {0},
 };
+
+static bool wanted(void)
+{
+    return true;
+}
 
 static int find_advertised(const struct node *node, struct address *address)
 {
@@ -71,6 +76,8 @@ static int open_directory(struct links *links)
 
 static int start(const struct node *node, void **state)
 {
+    if (!node->relays && (nodes_arguments.nodes || advertise))
+        return fail_usage("--nodes and --advertise are for a node with --relay");
     struct links *links = calloc(1, sizeof *links);
     if (!links || getentropy(&links->mesh.seed, sizeof links->mesh.seed) != 0) {
         free(links);
@@ -78,7 +85,7 @@ static int start(const struct node *node, void **state)
     }
     links->node = node;
     pthread_mutex_init(&links->lock, NULL);
-    int code = open_directory(links);
+    int code = node->relays ? open_directory(links) : EXIT_OK;
     if (code == EXIT_OK)
         *state = links;
     else
@@ -99,10 +106,10 @@ static int run(void *state)
     struct links *links = state;
     struct probe_sink sink = prober_sink(&links->prober);
     struct pollfd stop_request = {.fd = links->node->stop_descriptor, .events = POLLIN};
-    int rest_ms = 0;
+    int rest_ms = links->directory ? 0 : -1;
     while (poll(&stop_request, 1, rest_ms) <= 0) {
         struct node_list list;
-        bool has_changed = directory_take_change(links->directory, &list);
+        bool has_changed = links->directory && directory_take_change(links->directory, &list);
         uint64_t now_ns = monotonic_ns();
         pthread_mutex_lock(&links->lock);
         if (has_changed)
@@ -150,7 +157,8 @@ static json_t *counters(void *state)
 static void stop(void *state)
 {
     struct links *links = state;
-    directory_close(links->directory);
+    if (links->directory)
+        directory_close(links->directory);
     prober_close(&links->prober);
     pthread_mutex_destroy(&links->lock);
     free(links);
@@ -158,7 +166,7 @@ static void stop(void *state)
 
 const struct node_service links_service = {.name = "links",
                                            .flags = flags,
-                                           .needs_endpoint = true, /* which answers hellos */
+                                           .wanted = wanted,
                                            .start = start,
                                            .run = run,
                                            .answer = answer,

@@ -1,5 +1,7 @@
+#include "cli/auto/service.h"
 #include "cli/node/service.h"
 
 const struct node_service *const NODE_SERVICES[] = {
+    &links_service,
     NULL,
 };
