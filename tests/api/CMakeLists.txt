@@ -1,7 +1,7 @@
 # These use only the public header, and only loopback addresses.
 foreach(program echo_server clients)
   add_executable(api_${program} ${program}.c)
-  target_link_libraries(api_${program} PRIVATE sleet_shared)
+  target_link_libraries(api_${program} PRIVATE sleet_shared Threads::Threads)
 endforeach()
 
 add_library(api_support STATIC support.c process_support.c remote_support.c)

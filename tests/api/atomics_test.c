@@ -174,8 +174,8 @@ CASE(sleet_post_atomic__every_function_on_every_type)
         add_target(connect_pair("mtu=1500"),
                    REGION(.length = SLEET_MAX_ATOMIC_BYTES + 16, .flags = READ_WRITE));
     struct arrays arrays = new_arrays();
-    for (uint16_t type = SLEET_INT8; type <= SLEET_FLOAT64; type++) {
-        for (uint16_t function = SLEET_LOAD; function <= SLEET_SWAP_MASKED; function++) {
+    for (unsigned type = SLEET_INT8; type <= SLEET_FLOAT64; type++) {
+        for (unsigned function = SLEET_LOAD; function <= SLEET_SWAP_MASKED; function++) {
             if (is_float(type) && is_bitwise(function))
                 continue;
             fill(arrays, type, 14 * function + type, TRIPLES);
@@ -192,7 +192,7 @@ CASE(sleet_post_atomic__vectors_of_every_length_up_to_the_limit)
         add_target(connect_pair("mtu=1280"),
                    REGION(.length = SLEET_MAX_ATOMIC_BYTES + 16, .flags = READ_WRITE));
     struct arrays arrays = new_arrays();
-    for (uint16_t type = SLEET_UINT8; type <= SLEET_UINT64; type += SLEET_UINT64 - SLEET_UINT8) {
+    for (unsigned type = SLEET_UINT8; type <= SLEET_UINT64; type += SLEET_UINT64 - SLEET_UINT8) {
         size_t most = SLEET_MAX_ATOMIC_BYTES / width_of(type);
         fill(arrays, type, 0, most);
         for (size_t count = 1; count <= 300; count++)
@@ -212,7 +212,7 @@ CASE(sleet_post_atomic__a_misaligned_element_is_refused)
     uint8_t *memory = new_buffer(32);
     struct target target = add_target(
         pair, REGION(.buffer = memory + 3, .length = 29, .origin = 6, .flags = READ_WRITE));
-    for (uint16_t type = SLEET_INT8; type <= SLEET_FLOAT64; type++) {
+    for (unsigned type = SLEET_INT8; type <= SLEET_FLOAT64; type++) {
         for (size_t place = 3; place <= 16; place++) {
             memset(memory_of(target), 0, target.length);
             bool aligned = place % width_of(type) == 0;

@@ -14,7 +14,7 @@ enum { WAVES = 5 };
 enum { WAVES = 50 };
 #endif
 
-/* Each wave is four processes, whose last 5 clients die with them. */
+/* Each wave is two processes. */
 enum { WAVE_CLIENTS = 200, WAVE_KILLED = 20, REGION_BYTES = 1 << 16 };
 
 struct holdings {
@@ -25,9 +25,9 @@ struct holdings {
 
 static void run_wave(void)
 {
-    pid_t processes[4];
+    pid_t processes[2];
     for (size_t index = 0; index < ARRAY_LENGTH(processes); index++)
-        processes[index] = SPAWN(CLIENTS_PROGRAM, own_address(), "45", "5");
+        processes[index] = SPAWN(CLIENTS_PROGRAM, own_address());
     for (size_t index = 0; index < ARRAY_LENGTH(processes); index++)
         assert_int_equal(await_exit(processes[index]), SIGKILL);
 }

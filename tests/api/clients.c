@@ -1,7 +1,8 @@
-/* Clients that come and go. Each sends one byte, and adds 1 to the first word of region 1. Those
- * that stay die with the process, which kills itself in the middle of a read.
+/* 100 clients that come and go, ten at a time. Each sends one byte, and adds 1 to the first word of
+ * region 1. The last ten start a read and stay, and then the process kills itself.
  *
- * usage: api_clients ADDRESS:PORT LEAVING STAYING */
+ * usage: api_clients ADDRESS:PORT */
+#include <pthread.h>
 #include <signal.h>
 #include <sleet/remote.h>
 #include <stdbool.h>
@@ -10,6 +11,7 @@
 #include <sys/prctl.h>
 
 enum { KEY = 1, REGION_BYTES = 1 << 16, PATIENCE_MS = 60000, MOST_TRIES = 5 };
+enum { THREADS = 10, CLIENTS_EACH = 10 };
 
 static bool succeeds(sleet_endpoint *endpoint, int status)
 {
@@ -43,19 +45,26 @@ static sleet_endpoint *come(const char *address, sleet_peer *peer)
     _Exit(1);
 }
 
+static void *come_and_go(void *address)
+{
+    static char copies[THREADS][REGION_BYTES];
+    static _Atomic size_t used;
+    sleet_peer peer;
+    for (int count = 1; count < CLIENTS_EACH; count++)
+        sleet_close(come(address, &peer));
+    sleet_endpoint *endpoint = come(address, &peer);
+    sleet_read(endpoint, peer, KEY, 0, copies[used++], REGION_BYTES, NULL);
+    return NULL;
+}
+
 int main(int count, char **arguments)
 {
-    static char region[REGION_BYTES];
     prctl(PR_SET_PDEATHSIG, SIGKILL);
-    if (count != 4)
-        return 2;
-    sleet_peer peer;
-    for (long left = strtol(arguments[2], NULL, 10); left > 0; left--)
-        sleet_close(come(arguments[1], &peer));
-    for (long left = strtol(arguments[3], NULL, 10); left > 0; left--) {
-        sleet_endpoint *endpoint = come(arguments[1], &peer);
-        if (left == 1)
-            sleet_read(endpoint, peer, KEY, 0, region, sizeof region, NULL);
-    }
+    pthread_t threads[THREADS];
+    for (size_t index = 0; index < THREADS; index++)
+        if (count != 2 || pthread_create(&threads[index], NULL, come_and_go, arguments[1]) != 0)
+            return 1;
+    for (size_t index = 0; index < THREADS; index++)
+        pthread_join(threads[index], NULL);
     return raise(SIGKILL);
 }

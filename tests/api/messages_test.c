@@ -97,14 +97,7 @@ CASE(sleet_post_send__ordered_messages_of_mixed_sizes_match_in_order)
         assert_ok(SEND(pair.client, .peer = pair.peer, .buffer = sent + index,
                        .length = BOUNDARIES[index * 4 % ARRAY_LENGTH(BOUNDARIES)], .tag = index,
                        .flags = SLEET_ORDERED | SLEET_QUIET));
-    uint8_t *received = new_buffer(MEBIBYTE);
-    for (size_t index = 0; index < COUNT; index++) {
-        assert_ok(
-            RECEIVE(pair.server, .buffer = received, .length = MEBIBYTE, .ignore = UINT64_MAX));
-        struct sleet_completion done = expect(pair.server, SLEET_RECEIVE, SLEET_OK);
-        assert_int_equal(done.tag, index);
-        assert_int_equal(memcmp(received, sent + index, done.length), 0);
-    }
+    receive_in_order(pair.server, sent, COUNT, MEBIBYTE);
 }
 
 CASE(sleet_post_send__a_copied_buffer_is_free_on_return)

@@ -61,7 +61,6 @@ CASE(shared_memory__order_holds_across_the_change_of_driver)
 {
     enum { COUNT = 400, LENGTH = 20000 };
     const uint8_t *sent = new_pattern(LENGTH + COUNT, 1);
-    uint8_t *received = new_buffer(LENGTH);
     for (int round = 0; round < 5; round++) {
         struct pair pair = open_pair("paths=4 mtu=1500");
         for (size_t tag = 0; tag < COUNT; tag++) {
@@ -71,13 +70,7 @@ CASE(shared_memory__order_holds_across_the_change_of_driver)
             if (tag == COUNT / 2)
                 await_route(pair.client, pair.peer);
         }
-        for (size_t tag = 0; tag < COUNT; tag++) {
-            assert_ok(
-                RECEIVE(pair.server, .buffer = received, .length = LENGTH, .ignore = UINT64_MAX));
-            struct sleet_completion done = expect(pair.server, SLEET_RECEIVE, SLEET_OK);
-            assert_int_equal(done.tag, tag);
-            assert_int_equal(memcmp(received, sent + tag, done.length), 0);
-        }
+        receive_in_order(pair.server, sent, COUNT, LENGTH);
     }
 }
 

@@ -117,7 +117,7 @@ CASE(region__may_be_read_only_memory)
     struct target target =
         add_target(connect_pair(""),
                    REGION(.buffer = (void *)CONSTANT, .length = 8, .flags = SLEET_REGION_READ));
-    for (uint16_t type = SLEET_INT8; type <= SLEET_FLOAT64; type++) {
+    for (unsigned type = SLEET_INT8; type <= SLEET_FLOAT64; type++) {
         uint8_t got[8] = {0};
         assert_ok(ATOMIC(target, .result = got, .count = 1, .function = SLEET_LOAD, .type = type));
         size_t length = expect(target.pair.client, SLEET_ATOMIC, SLEET_OK).length;

@@ -87,7 +87,7 @@ CASE(sleet_post_atomic__a_function_needs_its_type_and_its_arrays)
                               .count = 1, .function = PAIRS[index][0], .type = PAIRS[index][1]));
     assert_invalid(ATOMIC(target, .count = 1, .function = SLEET_LOAD, .type = SLEET_UINT8));
     assert_invalid(ATOMIC(target, .count = 1, .function = SLEET_ADD, .type = SLEET_UINT8));
-    for (uint16_t function = SLEET_SWAP_IF_EQUAL; function <= SLEET_SWAP_MASKED; function++)
+    for (unsigned function = SLEET_SWAP_IF_EQUAL; function <= SLEET_SWAP_MASKED; function++)
         assert_invalid(ATOMIC(target, .operands = &word, .count = 1, .function = function,
                               .type = SLEET_UINT8));
     expect_nothing(target.pair.client);

@@ -242,6 +242,19 @@ sleet_peer transfer(struct pair pair, size_t length)
     return receive.peer;
 }
 
+void receive_in_order(sleet_endpoint *endpoint, const uint8_t *sent, size_t count,
+                      size_t most_bytes)
+{
+    uint8_t *received = new_buffer(most_bytes);
+    for (size_t tag = 0; tag < count; tag++) {
+        assert_ok(
+            RECEIVE(endpoint, .buffer = received, .length = most_bytes, .ignore = UINT64_MAX));
+        struct sleet_completion done = expect(endpoint, SLEET_RECEIVE, SLEET_OK);
+        assert_int_equal(done.tag, tag);
+        assert_int_equal(memcmp(received, sent + tag, done.length), 0);
+    }
+}
+
 uint64_t counter(sleet_endpoint *endpoint, const char *name)
 {
     uint64_t value = 0;

@@ -102,6 +102,10 @@ void expect_nothing(sleet_endpoint *endpoint);
 /* Sends one message and checks both ends. Returns the server's handle for the client. */
 sleet_peer transfer(struct pair pair, size_t length);
 
+/* Takes messages with the tags from 0 on, each of which holds the bytes at `sent` plus its tag. */
+void receive_in_order(sleet_endpoint *endpoint, const uint8_t *sent, size_t count,
+                      size_t most_bytes);
+
 uint64_t counter(sleet_endpoint *endpoint, const char *name);
 void await_counter(sleet_endpoint *endpoint, const char *name, uint64_t least);
 void assert_contains(const char *text, const char *part);

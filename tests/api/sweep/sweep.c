@@ -6,6 +6,7 @@
 #include <openssl/crypto.h>
 #include <stdatomic.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -42,9 +43,18 @@ void counting_free(void *block) REPLACES(free);
 static atomic_long allocations_until_failure; /* 0 or less for never */
 static atomic_long live_blocks;
 
+/* The sanitizer allocates as a thread starts, and dies without. A helper names itself after that.
+ */
+UNCHECKED static bool is_starting_thread(void)
+{
+    char name[16] = "";
+    syscall(SYS_prctl, PR_GET_NAME, name);
+    return gettid() != getpid() && strcmp(name, "sleet") != 0;
+}
+
 UNCHECKED static bool fails(void)
 {
-    if (allocations_until_failure <= 0 || --allocations_until_failure)
+    if (allocations_until_failure <= 0 || is_starting_thread() || --allocations_until_failure)
         return false;
     errno = ENOMEM;
     return true;

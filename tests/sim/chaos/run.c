@@ -66,19 +66,19 @@ static bool is_closing(const struct process *process)
     return process->close_by_ns;
 }
 
-/* Only a timeout ends what was meant for a host that restarted behind its gateway. */
+/* How long it may take to learn that a host has restarted, if nothing prompts its successor to say
+ * so or its gateway keeps the question out. */
 static uint64_t time_to_give_up_ns(const struct world *world)
 {
-    bool may_be_needed =
-        is_behind_gateway(world, 1) && (world->has_restarts || world->request.failing_allocation);
-    return may_be_needed ? 3 * world->timeout_ns : 0;
+    return world->has_restarts || world->request.failing_allocation ? 3 * world->timeout_ns : 0;
 }
 
 /* Keeps every host running and receiving until `is_busy` holds for none. */
 static void run_while(struct world *world, bool (*is_busy)(const struct process *process),
                       const char *what)
 {
-    uint64_t limit_ns = DRAIN_LIMIT_NS + (world->strict ? 0 : time_to_give_up_ns(world));
+    bool may_time_out = !world->strict && is_behind_gateway(world, 1);
+    uint64_t limit_ns = DRAIN_LIMIT_NS + (may_time_out ? time_to_give_up_ns(world) : 0);
     for (uint64_t start_ns = now_ns(world);;) {
         uint32_t busy_host = NO_HOST;
         for (uint32_t host = 0; host < world->setup.hosts; host++) {
