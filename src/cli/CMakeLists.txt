@@ -3,7 +3,7 @@ pkg_check_modules(INIH REQUIRED IMPORTED_TARGET inih)
 
 # What every subcommand may use. It is a library so that the tests can call it.
 add_library(sleet_cli_common STATIC
-  failure.c flags.c histogram.c interrupt.c json_line.c tenant_list.c tenants.c units.c)
+  failure.c flags.c histogram.c ini_file.c interrupt.c json_line.c tenant_list.c tenants.c units.c)
 target_include_directories(sleet_cli_common
   PUBLIC ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(sleet_cli_common PUBLIC sleet_static PkgConfig::JANSSON PkgConfig::INIH)

@@ -4,20 +4,22 @@
  *     key-file = blue.key
  *     weight = 3
  *     rate-limit = 10gbit
- *
- * Someone may paste a key where it does not belong, so no message quotes the file. */
+ */
 #pragma once
 
 #include <sleet/tenant.h>
-#include <stdbool.h>
 
-enum { TENANT_NAME_LENGTH = 32, TENANT_LIST_BYTES = 16 << 20 };
+#include "cli/ini_file.h"
+
+enum { TENANT_NAME_LENGTH = 32 };
 
 struct listed_tenant {
     char name[TENANT_NAME_LENGTH + 1];
     char *key_file;
     struct sleet_share share;
     int line, key_line;  /* of its name, and of its key-file */
+    size_t place;        /* in the file, from 0 */
+    uint64_t key_id;     /* once tenants_read_key() has been asked */
     sleet_tenant number; /* 0 until an endpoint has it */
     bool is_new;         /* the endpoint did not have it before this list */
 };
@@ -33,3 +35,10 @@ bool tenant_list_parse(const char *text, size_t length, struct tenant_list *list
                        struct sleet_error *error);
 bool tenant_list_read(const char *path, struct tenant_list *list, struct sleet_error *error);
 void tenant_list_free(struct tenant_list *list);
+
+/* For a file that holds more than tenants: a section, a setting of the last one, and the checks at
+ * the end, which put the list in order of name. */
+bool tenant_list_add(struct tenant_list *list, struct ini_file *file, const char *name);
+bool tenant_list_set(struct tenant_list *list, struct ini_file *file, const char *name,
+                     const char *value);
+bool tenant_list_check(struct tenant_list *list, struct ini_file *file);

@@ -1,6 +1,7 @@
 #include "cli/tenants.h"
 
 #include <errno.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -9,6 +10,7 @@
 #include "base/error.h"
 #include "cli/failure.h"
 #include "endpoint/endpoint.h"
+#include "io/key_file.h"
 
 static int compare_numbers(const void *left, const void *right)
 {
@@ -24,30 +26,43 @@ static const struct listed_tenant *find(const struct tenant_list *list, sleet_te
                    sizeof *list->tenants, compare_numbers);
 }
 
-/* A relative path starts from the folder of the file of tenants. */
-static char *locate(const struct tenants *tenants, const char *key_file)
+/* A relative path starts from the folder of the file of tenants. The library would quote a path
+ * that names no file, and that may be the key itself. */
+static int locate(const struct tenants *tenants, const char *key_file, char path[PATH_MAX],
+                  struct sleet_error *error)
 {
     const char *slash = strrchr(tenants->path, '/');
     int folder_length = slash && *key_file != '/' ? (int)(slash + 1 - tenants->path) : 0;
-    char *path;
-    return asprintf(&path, "%.*s%s", folder_length, tenants->path, key_file) < 0 ? NULL : path;
+    errno = ENAMETOOLONG;
+    if (snprintf(path, PATH_MAX, "%.*s%s", folder_length, tenants->path, key_file) < PATH_MAX &&
+        access(path, F_OK) == 0)
+        return SLEET_OK;
+    return error_set(error, SLEET_ERROR_KEY_FILE, "cannot find this key-file: %s", strerror(errno));
+}
+
+bool tenants_read_key(const struct tenants *tenants, const struct listed_tenant *tenant,
+                      struct key *key, struct sleet_error *error)
+{
+    struct sleet_error cause;
+    char path[PATH_MAX];
+    int status = locate(tenants, tenant->key_file, path, &cause);
+    if (status == SLEET_OK)
+        status = key_file_read(path, key, &cause);
+    if (status != SLEET_OK)
+        error_set(error, status, "line %d: %s", tenant->key_line, cause.reason);
+    return status == SLEET_OK;
 }
 
 static bool add(const struct tenants *tenants, struct listed_tenant *tenant,
                 struct sleet_error *error)
 {
     struct sleet_error cause;
-    char *path = locate(tenants, tenant->key_file);
-    int status;
-    /* The library would quote the path, and what names no file may be the key itself. */
-    if (!path || access(path, F_OK) != 0)
-        status = error_set(&cause, SLEET_ERROR_KEY_FILE, "cannot find this key-file: %s",
-                           strerror(errno));
-    else
+    char path[PATH_MAX];
+    int status = locate(tenants, tenant->key_file, path, &cause);
+    if (status == SLEET_OK)
         status = sleet_tenant_add(tenants->endpoint, path, &tenant->share, &tenant->number, &cause);
-    free(path);
     tenant->is_new = status == SLEET_OK;
-    if (status == SLEET_ERROR_EXISTS && tenant->number == 0)
+    if (status == SLEET_ERROR_EXISTS && tenant->number == 0 && !tenants->may_list_own)
         status = error_set(&cause, SLEET_ERROR_INVALID, "this is the key of --key-file too");
     if (status == SLEET_OK || status == SLEET_ERROR_EXISTS)
         return true;
@@ -107,27 +122,36 @@ static void commit(struct tenants *tenants, const struct tenant_list *list)
     tenants->revoked = 0;
     for (size_t i = 0; i < tenants->list.count; i++) {
         sleet_tenant number = tenants->list.tenants[i].number;
-        if (!find(list, number)) {
+        if (find(list, number))
+            continue;
+        if (number)
             sleet_tenant_revoke(tenants->endpoint, number);
-            tenants->revoked++;
-        }
+        else
+            sleet_tenant_set_share(tenants->endpoint, 0,
+                                   &(struct sleet_share){.size = sizeof(struct sleet_share)}, NULL);
+        tenants->revoked++;
     }
     tenants->added = list->count + tenants->revoked - tenants->list.count;
     tenant_list_free(&tenants->list);
     tenants->list = *list;
 }
 
+bool tenants_apply(struct tenants *tenants, struct tenant_list *list, struct sleet_error *error)
+{
+    if (add_all(tenants, list, error) && set_shares(tenants, list, error)) {
+        commit(tenants, list);
+        *list = (struct tenant_list){0};
+        return true;
+    }
+    undo(tenants, list);
+    tenant_list_free(list);
+    return false;
+}
+
 bool tenants_reload(struct tenants *tenants, struct sleet_error *error)
 {
     struct tenant_list list;
-    if (tenant_list_read(tenants->path, &list, error) && add_all(tenants, &list, error) &&
-        set_shares(tenants, &list, error)) {
-        commit(tenants, &list);
-        return true;
-    }
-    undo(tenants, &list);
-    tenant_list_free(&list);
-    return false;
+    return tenant_list_read(tenants->path, &list, error) && tenants_apply(tenants, &list, error);
 }
 
 int tenants_open(struct tenants *tenants, sleet_endpoint *endpoint, const sleet_options *options,
@@ -142,6 +166,11 @@ int tenants_open(struct tenants *tenants, sleet_endpoint *endpoint, const sleet_
     if (!config.key_file[0] && (status = sleet_tenant_revoke(endpoint, 0)) < 0)
         return fail("cannot shut out callers with no key: %s", sleet_status_text(status));
     return tenants_reload(tenants, &error) ? EXIT_OK : fail("%s: %s", path, error.reason);
+}
+
+const struct listed_tenant *tenants_find(const struct tenants *tenants, sleet_tenant number)
+{
+    return find(&tenants->list, number);
 }
 
 const char *tenants_name(const struct tenants *tenants, sleet_tenant number)

@@ -2,10 +2,12 @@
 #pragma once
 
 #include "cli/tenant_list.h"
+#include "wire/key.h"
 
 struct tenants {
     sleet_endpoint *endpoint;
     const char *path;
+    bool may_list_own;       /* the file may have the endpoint's own key, as tenant 0 */
     struct tenant_list list; /* by number */
     size_t added, revoked;   /* by the last reading */
 };
@@ -18,6 +20,16 @@ int tenants_open(struct tenants *tenants, sleet_endpoint *endpoint, const sleet_
 /* Adds, changes and revokes tenants to match the file. A tenant is its key: one whose key stays
  * keeps its connections. A failure changes nothing, and its reason names the line. */
 bool tenants_reload(struct tenants *tenants, struct sleet_error *error);
+
+/* The same for a list that has been read already, which it takes over and leaves empty. */
+bool tenants_apply(struct tenants *tenants, struct tenant_list *list, struct sleet_error *error);
+
+/* Reads a listed tenant's key, for the caller to wipe. */
+bool tenants_read_key(const struct tenants *tenants, const struct listed_tenant *tenant,
+                      struct key *key, struct sleet_error *error);
+
+/* NULL for one that is not in the file. */
+const struct listed_tenant *tenants_find(const struct tenants *tenants, sleet_tenant number);
 
 /* NULL for the endpoint's own tenant, and for one that was revoked. */
 const char *tenants_name(const struct tenants *tenants, sleet_tenant number);

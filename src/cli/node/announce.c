@@ -81,14 +81,25 @@ static json_t *count_functions(const struct relay_rules *rules)
     return table;
 }
 
-static json_t *count_services(const struct daemon *daemon)
+static json_t *count_services(const struct daemon *daemon, json_t *table)
 {
-    json_t *table = json_object();
     for (size_t index = 0; index < daemon->hosted_count; index++) {
         const struct hosted *hosted = &daemon->hosted[index];
         if (hosted->service->counters)
             json_object_set_new(table, hosted->service->name,
                                 hosted->service->counters(hosted->state));
+    }
+    return table;
+}
+
+static json_t *count_endpoint(const struct node *node)
+{
+    json_t *table = json_object();
+    const struct sleet_counter_description *counter;
+    for (size_t index = 0; (counter = sleet_counter_describe(index)); index++) {
+        uint64_t count = 0;
+        sleet_counter_read(node->endpoint, counter->name, &count);
+        add_count(table, "endpoint", counter->name, count);
     }
     return table;
 }
@@ -103,7 +114,7 @@ static void print_table(const char *kind, json_t *table)
         json_object_foreach(counts, name, count)
         {
             if (json_number_value(count) > 0)
-                printf("%-9s %-12s %-22s %15.0f\n", kind, group, name, json_number_value(count));
+                printf("%-9s %-12s %-26s %15.0f\n", kind, group, name, json_number_value(count));
         }
     }
 }
@@ -113,7 +124,7 @@ void daemon_announce_counters(struct daemon *daemon)
     const struct relay_rules *rules = &daemon->relay.rules;
     json_t *all = json_pack("{ss so so so so}", "type", "counters", "stages", count_stages(daemon),
                             "tenants", count_tenants(rules), "functions", count_functions(rules),
-                            "services", count_services(daemon));
+                            "services", count_services(daemon, count_endpoint(&daemon->node)));
     if (daemon->node.json) {
         json_line_print(all);
         return;

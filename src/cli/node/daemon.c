@@ -2,6 +2,7 @@
 #include "cli/failure.h"
 #include "cli/node/node.h"
 #include "endpoint/endpoint.h"
+#include "io/key_file.h"
 
 #include <errno.h>
 #include <poll.h>
@@ -31,6 +32,16 @@ static int check_address(const struct daemon *daemon)
     return EXIT_OK;
 }
 
+static int read_own_key(struct daemon *daemon, struct sleet_error *error)
+{
+    int status = key_file_read(daemon->node.config.key_file, &daemon->own_key, error);
+    struct derived_keys derived;
+    key_derive(&daemon->own_key, &derived);
+    daemon->own_key_id = derived.id;
+    wipe(&derived, sizeof derived);
+    return status;
+}
+
 /* Every node has an endpoint, which answers `sleet ping` if nothing else. */
 static int open_port(struct daemon *daemon)
 {
@@ -39,14 +50,18 @@ static int open_port(struct daemon *daemon)
     int status = sleet_open(node->options, &node->endpoint, &error);
     if (status < 0)
         return fail_setup(status, &error);
-    if (daemon->config_path && !node->config.key_file[0])
+    if (node->config.key_file[0])
+        status = read_own_key(daemon, &error);
+    else if (daemon->config_path)
         sleet_tenant_revoke(node->endpoint, 0);
+    daemon->tenants = (struct tenants){
+        .endpoint = node->endpoint, .path = daemon->config_path, .may_list_own = true};
     int shared = node->endpoint->udp.sockets[0].descriptor;
     union socket_address bound = {0};
     getsockname(shared, &bound.any, &(socklen_t){sizeof bound});
     node->listen = socket_address_read(&bound.any);
     /* With keys, even a node that does not relay answers probes. */
-    if (daemon_has_keys(daemon))
+    if (status == SLEET_OK && daemon_has_keys(daemon))
         status = relay_sockets_open(&daemon->relay.sockets, &node->config, &node->listen,
                                     daemon->workers, shared, &error);
     if (status < 0)
@@ -182,5 +197,6 @@ int daemon_run(struct daemon *daemon)
     relay_free(&daemon->relay);
     close(daemon->node.stop_descriptor);
     close(signals);
+    wipe(&daemon->own_key, sizeof daemon->own_key);
     return code == EXIT_OK ? services_code : code;
 }

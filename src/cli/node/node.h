@@ -22,6 +22,8 @@ struct daemon {
     uint64_t workers;
     bool insecure;
     uint64_t seed;
+    struct key own_key; /* from --key-file, which is read once */
+    uint64_t own_key_id;
     struct hosted hosted[MAX_SERVICES];
     size_t hosted_count;
     struct relay relay;
@@ -32,7 +34,7 @@ struct daemon {
 /* Until SIGINT or SIGTERM. Returns an enum exit_code. */
 int daemon_run(struct daemon *daemon);
 
-/* Reads --key-file and --config, and puts them in force. A failure changes nothing. */
+/* Reads --config, and puts it in force. A failure changes nothing. */
 bool daemon_load(struct daemon *daemon, struct sleet_error *error);
 
 static inline bool daemon_has_keys(const struct daemon *daemon)

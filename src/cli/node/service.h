@@ -27,7 +27,8 @@ struct node_service {
     const struct flag *flags; /* ends with an entry without a name; `text` points to statics */
     bool needs_endpoint;      /* it alone takes the endpoint's completions */
 
-    /* After the flags are parsed: whether they ask for this service. */
+    /* After the flags are parsed: whether they ask for this service. If NULL, it goes with --relay.
+     */
     bool (*wanted)(void);
 
     /* Returns an enum exit_code, having printed why if that is not EXIT_OK. */

@@ -55,10 +55,14 @@ static int compare_names(const void *left, const void *right)
     return order ? order : a->line - b->line;
 }
 
-void rules_sort(struct relay_rules *rules)
+void rules_sort_tenants(struct relay_rules *rules)
 {
     if (rules->tenant_count)
         qsort(rules->tenants, rules->tenant_count, sizeof *rules->tenants, compare_tenants);
+}
+
+void rules_sort_names(struct relay_rules *rules)
+{
     if (rules->name_count)
         qsort(rules->names, rules->name_count, sizeof *rules->names, compare_names);
 }

@@ -63,8 +63,9 @@ MUST_CHECK bool relay_tenant_set_key(struct relay_tenant *tenant, const struct k
 /* NULL without memory. */
 struct function *function_new(const struct function_kind *kind);
 
-/* Lookups need this first. */
-void rules_sort(struct relay_rules *rules);
+/* Lookups need these first. */
+void rules_sort_tenants(struct relay_rules *rules);
+void rules_sort_names(struct relay_rules *rules);
 struct relay_tenant *rules_find_tenant(const struct relay_rules *rules, uint64_t key_id);
 struct relay_name *rules_find_name(const struct relay_rules *rules, const struct address *segment);
 bool relay_name_is_for(const struct relay_name *name, const struct relay_tenant *tenant);
