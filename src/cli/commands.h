@@ -1,6 +1,7 @@
 /* The subcommands. Each gets the arguments from its own name on, and returns an enum exit_code. */
 #pragma once
 
+int forward_command(int argc, char **argv);
 int keygen_command(int argc, char **argv);
 int node_command(int argc, char **argv);
 int perf_command(int argc, char **argv);

@@ -12,6 +12,7 @@ static const struct command {
     int (*run)(int argc, char **argv);
     const char *summary;
 } commands[] = {
+    {"forward", forward_command, "Carry TCP connections through a node, as ssh -L does"},
     {"keygen", keygen_command, "Write a new tenant's key to a file"},
     {"node", node_command, "Relay routed packets, and host a node's services"},
     {"perf", perf_command, "Measure messages or remote memory between two hosts"},
