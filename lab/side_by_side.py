@@ -130,7 +130,8 @@ def take_turns(run: Run, scenario: Scenario) -> list[tuple[float, float]]:
 
 def compare(new_run: Callable[[ExitStack], Run], rounds: int, name: str) -> bool:
     scenario = SCENARIOS[name]
-    pairs = sum(repeat(lambda run: take_turns(run, scenario), new_run, rounds), [])
+    runs = repeat(lambda run: take_turns(run, scenario), new_run, rounds)
+    pairs = [pair for turns in runs for pair in turns]
     low, middle, high = statistics.quantiles([own / theirs for own, theirs in pairs])
     own, theirs = map(statistics.median, zip(*pairs))
     return judge(name, middle, "x", "<=" if scenario.unit == "us" else ">=", scenario.target,

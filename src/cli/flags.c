@@ -161,11 +161,11 @@ static int read_flags(struct command_line *line, const struct option *table, int
         size_t index = (size_t)(found - FIRST_CODE);
         if (index < flag_count) {
             *line->flags[index].text = optarg ? optarg : table[index].name;
-            if (strcmp(table[index].name, "via") == 0)
+            if (strcmp(line->flags[index].name, "via") == 0)
                 code = take_option(line, "via", optarg);
         } else {
             line->options_given |= bit(index - flag_count);
-            code = take_option(line, table[index].name, optarg);
+            code = take_option(line, sleet_option_describe(index - flag_count)->name, optarg);
         }
     }
     line->operands = argv + optind;
