@@ -137,6 +137,9 @@ static double demand_of(const struct division *division, const struct meter *met
 static void judge(const struct division *division, struct meter *meter, struct survey *survey)
 {
     double due_rate = survey->top_level * claim_of(meter);
+    /* Whatever a trial said, a tenant that can move its whole share is not slow. */
+    if (meter->used_rate >= survey->top_level * meter->share->weight)
+        meter->content_periods = meter->content_until_period = 0;
     double demand_rate = demand_of(division, meter);
     double shortfall_rate =
         min_double(due_rate - meter->used_rate, demand_rate - meter->usual_rate);
@@ -163,7 +166,7 @@ static void give_verdict(struct division *division, bool failed)
             meter->content_periods = clamp_u64(2 * meter->content_periods, 1, MOST_CONTENT_PERIODS);
             meter->content_until_period = division->period + 1 + meter->content_periods;
             meter->content_rate = meter->usual_rate;
-        } else if (meter->deprived_period >= division->trial.first_period &&
+        } else if (!failed && meter->deprived_period >= division->trial.first_period &&
                    division->period >= meter->content_until_period) {
             meter->content_periods /= 2;
         }

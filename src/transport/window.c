@@ -6,6 +6,7 @@ enum {
     /* Below this many packets a window is too coarse, and the pacer sets the rate. */
     PACED_WINDOW_PACKETS = 4,
     LEAST_CREDIT_BYTES = 32,
+    HELD_BURST_JITTERS = 20,
     HELD_CATCH_UP_JITTERS = 40,
 };
 
@@ -63,9 +64,15 @@ static bool is_paced_only(const struct connection *connection)
 static uint64_t burst_bytes(const struct connection *connection)
 {
     uint64_t packet_bytes = connection->paths.proven_bytes;
-    uint64_t by_rate =
-        (uint64_t)(sending_bytes_per_ns(connection) * (double)connection_jitter_ns(connection));
-    uint64_t bytes = min_u64(by_rate / 4, window_limit_bytes(connection) / BURSTS_PER_WINDOW);
+    double jitter_ns = (double)connection_jitter_ns(connection);
+    double by_network =
+        capped_by_algorithm(connection, window_bytes_per_ns(connection)) * jitter_ns / 4;
+    /* A share is no limit of the network, and tiny bursts would waste the processor that it may be
+     * a share of. */
+    double by_share = capped_by_share(connection, window_bytes_per_ns(connection)) * jitter_ns *
+                      HELD_BURST_JITTERS;
+    uint64_t bytes = min_u64((uint64_t)min_double(by_network, by_share),
+                             window_limit_bytes(connection) / BURSTS_PER_WINDOW);
     return clamp_u64(bytes, (is_paced_only(connection) ? 1 : 2) * packet_bytes, MAX_BURST_BYTES);
 }
 
