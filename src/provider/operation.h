@@ -58,8 +58,10 @@ static inline void provider_operation_end(struct provider_operations *operations
 {
     if (!operation)
         return;
-    if (operation->staging)
+    if (operation->staging) {
         free(operation->staging);
+        operation->staging = NULL;
+    }
     TAILQ_REMOVE(&operations->under_way, operation, link);
     TAILQ_INSERT_HEAD(&operations->spare, operation, link);
 }
