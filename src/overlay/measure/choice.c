@@ -19,17 +19,26 @@ static bool is_alive(const struct candidate *candidate)
     return candidate->present && !quality_is_dead(&candidate->reading.quality);
 }
 
-static double doubted_loss(const struct reading *reading, double doubt)
+static double doubted_loss(unsigned lost, unsigned settled, double doubt)
 {
-    double root = max_double(sqrt(reading->lost) + doubt, 0);
-    return min_double(root * root / reading->settled, 0.99);
+    double root = max_double(sqrt(lost) + doubt, 0);
+    return min_double(root * root / settled, 0.99);
+}
+
+/* The short window shows a sudden loss sooner, and the long one a slight loss more surely. */
+static uint64_t unqueued_cost_ns(const struct reading *reading, double doubt)
+{
+    double loss = max_double(doubted_loss(reading->lost, reading->settled, doubt),
+                             doubted_loss(reading->lately_lost, GAUGE_SHORT_WINDOW, doubt));
+    return quality_cost_ns(&(struct quality){.delay_ns = reading->floor_ns, .loss = loss});
 }
 
 uint64_t candidate_worst_cost_ns(const struct candidate *candidate)
 {
     struct quality quality = candidate->reading.quality;
     if (is_alive(candidate))
-        quality.loss = doubted_loss(&candidate->reading, ROOT_DOUBT);
+        quality.loss =
+            doubted_loss(candidate->reading.lost, candidate->reading.settled, ROOT_DOUBT);
     return quality_cost_ns(&quality);
 }
 
@@ -44,11 +53,8 @@ static bool is_outclassed(const struct candidate *chosen, const struct candidate
     if (!is_alive(chosen))
         return true;
     const struct reading *reading = &chosen->reading;
-    struct quality likely = {.delay_ns = reading->floor_ns, .loss = reading->quality.loss};
-    struct quality at_best = {.delay_ns = reading->floor_ns,
-                              .loss = doubted_loss(reading, -ROOT_DOUBT)};
-    return (double)quality_cost_ns(&likely) > LEAVE_RATIO * cost_ns(rival) + LEAVE_MARGIN_NS &&
-           quality_cost_ns(&at_best) > candidate_worst_cost_ns(rival);
+    return (double)unqueued_cost_ns(reading, 0) > LEAVE_RATIO * cost_ns(rival) + LEAVE_MARGIN_NS &&
+           unqueued_cost_ns(reading, -ROOT_DOUBT) > candidate_worst_cost_ns(rival);
 }
 
 static bool is_barred(const struct choice *choice, const struct route *route, uint64_t now_ns)

@@ -79,6 +79,7 @@ struct reading gauge_read(const struct gauge *gauge, uint64_t now_ns)
         reading.settled++;
         if (!answered) {
             reading.lost++;
+            reading.lately_lost += reading.settled <= GAUGE_SHORT_WINDOW;
             reading.last_loss_ns = max_u64(reading.last_loss_ns, sample->sent_ns);
             latest_losses += count == 0;
         } else if (count < DELAY_SAMPLES) {

@@ -3,7 +3,7 @@
 
 #include "overlay/measure/quality.h"
 
-enum { GAUGE_WINDOW = 128 };
+enum { GAUGE_WINDOW = 128, GAUGE_SHORT_WINDOW = 48 };
 
 struct gauge_sample {
     uint64_t sent_ns;
@@ -24,6 +24,7 @@ struct reading {
     struct quality quality; /* the delay is a median; dead if the latest probes are all lost */
     uint64_t floor_ns;      /* the least recent delay, which has the least queueing in it */
     unsigned settled, lost; /* a probe settles when it is answered or overdue */
+    unsigned lately_lost;   /* of the latest GAUGE_SHORT_WINDOW that settled */
     unsigned pending;
     uint64_t last_loss_ns; /* when the latest lost probe was sent, or 0 */
 };

@@ -1,0 +1,43 @@
+"""`--via auto` with a file of nodes."""
+
+from auto_scenarios import await_routes
+from loopback import sleet
+from overlay import OverlayTest
+
+
+class AutoTest(OverlayTest):
+    def test_a_transfer_follows_the_file_and_outlives_a_relay(self) -> None:
+        server, first, second = self.server(self.key), self.node(), self.node()
+        self.listing.write_text(f"{first.address}\n")
+        client = self.client(server.address, self.key, "--via=auto", f"--nodes={self.listing}",
+                             "--seconds=100", "--verify", "--size=1k", "--depth=1")
+        await_routes(client, lambda routes: first.address in routes)
+        self.listing.write_text(f"{second.address}\n")
+        await_routes(client, lambda routes: second.address in routes)
+        self.assertNotIn(first.address, str(client.records[-1]))
+        second.process.kill()
+        await_routes(client, lambda routes: routes == {"direct"})
+        self.assert_ends_intact(client)
+        first.process.terminate()
+        self.assertGreater(first.await_record("counters")["services"]["links"]["nodes_answering"], 0)
+
+    def test_a_wrong_file_is_named_and_the_old_list_stands(self) -> None:
+        server, relay = self.server(self.key), self.node()
+        own = self.folder / "own"
+        own.write_text(relay.address)
+        ping = self.follow(server.address, f"--nodes={own}")
+        await_routes(ping, lambda routes: relay.address in routes)
+        own.write_text("# two on a line\n127.0.0.1:1 127.0.0.1:2\n")
+        assert ping.process.stderr
+        self.assertRegex(ping.process.stderr.readline(), "line 2: write one HOST.*the 1 nodes")
+        ping.process.terminate()
+        self.assertIn(relay.address, str(ping.summary()["routes"]))
+
+    def test_a_file_that_cannot_be_used_fails_at_the_start(self) -> None:
+        address = self.silent_socket()[1]
+        self.listing.write_text("#" * 70000)
+        for place, words in ((self.listing, "longer than 64 KiB"), (self.folder, "plain file"),
+                             (self.folder / "none", "No such file"),
+                             (self.keys.file("blue"), "this is a key")):
+            self.assert_fails(sleet("ping", address, self.key, "--via=auto",
+                                    SLEET_NODES=str(place)), 1, words)
