@@ -109,7 +109,9 @@ static int take_setting(void *user, const char *section, const char *spelling, c
     if (!file->repeatable || strcmp(name, file->repeatable) != 0) {
         if (*name && !strchr(name, ' ') && strstr(file->seen, entry))
             return ini_reject(file, file->line, "%s is given twice", name);
-        strncat(file->seen, entry, sizeof file->seen - 1 - strlen(file->seen));
+        size_t used = strlen(file->seen), entry_bytes = strlen(entry) + 1;
+        if (used + entry_bytes <= sizeof file->seen)
+            memcpy(file->seen + used, entry, entry_bytes);
     }
     return file->take_setting(file, name, value);
 }
