@@ -121,6 +121,8 @@ static long count_live_blocks(void)
 
 void sweep(bool (*attempt)(void))
 {
+    /* A listener whose caller failed in mid-handshake says goodbye to nobody for this long. */
+    setenv("SLEET_LINGER", "200ms", 1);
     /* What the libraries set up once is not ours to fail. */
     assert_true(attempt());
     size_t descriptors = count_descriptors();
