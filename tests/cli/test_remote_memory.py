@@ -62,8 +62,10 @@ class RemoteMemoryTest(LoopbackTest):
 class SeveralClientsTest(LoopbackTest):
     def test_tests_run_side_by_side_up_to_the_limit(self) -> None:
         server = self.server("--max-clients=3")
-        clients = [self.client(server.address, f"--test={test}", "--size=8k", "--verify",
-                               "--seconds=100") for test in ("bandwidth", "read", "write")]
+        # So little is under way that signs of life do not queue behind it on a slow machine.
+        clients = [self.client(server.address, f"--test={test}", "--size=8k", "--depth=2",
+                               "--verify", "--seconds=100")
+                   for test in ("bandwidth", "read", "write")]
         for _ in clients:
             server.await_record("started")
         self.assert_fails(sleet("perf", server.address), 1, "busy", "try again in")
