@@ -37,8 +37,8 @@ static const uint8_t FORGERIES[] = {
 /* The search is worth little unless forgeries are believed, with any protection. */
 static void check_that_forgeries_land(void)
 {
-    for (uint8_t settings = 0; settings <= (SETTING_KEYED | SETTING_ADMIT); settings++) {
-        struct world *world = world_open(settings);
+    for (unsigned settings = 0; settings <= (SETTING_KEYED | SETTING_ADMIT); settings++) {
+        struct world *world = world_open((uint8_t)settings);
         struct reader script = reader_over(FORGERIES, sizeof FORGERIES);
         steps_connect(world);
         steps_run(world, &script, (step_function *[]){forge_frames}, 1);

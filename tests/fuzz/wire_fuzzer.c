@@ -267,7 +267,7 @@ void fuzz_seeds(seed_taker *take)
     seed_packet(take);
     seed_relaying(take);
     uint8_t bytes[MAX_GREETING_BYTES] = {0};
-    for (uint8_t kind = MESSAGE_TAGGED; kind <= MESSAGE_RESULT; kind++) {
+    for (enum message_kind kind = MESSAGE_TAGGED; kind <= MESSAGE_RESULT; kind++) {
         struct message_header header = {.kind = kind,
                                         .flags = MESSAGE_HAS_DATA,
                                         .function = SLEET_ADD,
