@@ -126,10 +126,10 @@ bool routing_assign(struct connection *connection, const struct route_list *list
     for (uint8_t index = 0; index < paths->return_path; index++) {
         const struct route *route = list->count ? &list->routes[index % list->count] : &DIRECT;
         struct srou header = route_header(route, &destination, tenant->keys.id);
-        if (!steer(connection, index, &header))
-            complete = false;
-        else if (has_name(route))
-            leave_room(paths, routing->paths[index].course->length + BINDING_ROOM_BYTES);
+        complete &= steer(connection, index, &header);
+        const struct course *course = routing->paths[index].course;
+        if (course && has_name(route))
+            leave_room(paths, course->length + BINDING_ROOM_BYTES);
     }
     announce(connection, FIRST_ANNOUNCE_INTERVAL_NS);
     return complete;

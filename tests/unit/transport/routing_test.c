@@ -134,7 +134,7 @@ CASE(meeting__two_hosts_behind_nats_meet_also_after_the_relay_restarts)
 
 CASE(reports__name_the_last_relay_that_a_call_reached)
 {
-    for (uint8_t dead = 1; dead <= RELAYS; dead++) {
+    for (int dead = 1; dead <= RELAYS; dead++) {
         struct relayed *world = relayed_open(RELAY(1) "," RELAY(2) "," RELAY(3), "");
         world->relays[dead].dead = true;
         struct finding finding = failure_of(world);
