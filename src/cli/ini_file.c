@@ -138,6 +138,9 @@ char *ini_file_load(const char *path, size_t *length, struct sleet_error *error)
     int status = SLEET_OK;
     if (!file || ferror(file))
         status = error_set(error, SLEET_ERROR_SYSTEM, "cannot read it: %s", strerror(errno));
+    else if (*length == 0) /* as a save that failed leaves it, and would revoke everyone */
+        status = error_set(error, SLEET_ERROR_INVALID,
+                           "it is empty; to list no tenants, leave a comment in it");
     else if (*length > INI_FILE_BYTES)
         status =
             error_set(error, SLEET_ERROR_LIMIT, "it is longer than %d MiB", INI_FILE_BYTES >> 20);
