@@ -15,7 +15,7 @@ set(environment
   SLEET=$<TARGET_FILE:sleet_command>
   MOCK_NODE=$<TARGET_FILE:forward_mock_node>
   PYTHONPATH=${PROJECT_SOURCE_DIR}/lab:${PROJECT_SOURCE_DIR}/tests/cli)
-foreach(name streams clients)
+foreach(name streams failures clients)
   add_test(NAME forward_${name} COMMAND Python3::Interpreter -B -m unittest -v test_${name}
            WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
   set_tests_properties(forward_${name} PROPERTIES LABELS cli TIMEOUT 300 ENVIRONMENT "${environment}")

@@ -1,4 +1,5 @@
 /* The command line of `sleet forward`. */
+#include "cli/auto/auto_routes.h"
 #include "cli/commands.h"
 #include "cli/failure.h"
 #include "cli/flags.h"
@@ -43,9 +44,8 @@ static int take_rule(const char *text, void *arguments)
     return fault ? fail_usage("-L '%.300s': %s", text, fault) : EXIT_OK;
 }
 
-static int add_node(struct forwarder *forwarder)
+static int find_node(const char *text, struct sleet_name *name)
 {
-    const char *text = forwarder->node_text;
     const char *colon = strrchr(text, ':');
     char address[2 * TARGET_TEXT_BYTES];
     if (!colon || strchr(colon, ']')) {
@@ -53,7 +53,7 @@ static int add_node(struct forwarder *forwarder)
         text = address;
     }
     struct sleet_error error;
-    int status = sleet_peer_add(forwarder->carrier.endpoint, text, &forwarder->node, &error);
+    int status = sleet_name_parse(text, name, &error);
     return status < 0 ? fail_setup(status, &error) : EXIT_OK;
 }
 
@@ -78,6 +78,19 @@ static int serve(struct forwarder *forwarder)
     return code;
 }
 
+static int prepare(struct forwarder *forwarder, sleet_endpoint *endpoint,
+                   const struct sleet_name *node, const struct arguments *given)
+{
+    int code = forwarder_init(forwarder, endpoint);
+    for (size_t index = 0; code == EXIT_OK && index < given->rule_count; index++)
+        code = forwarder_listen(forwarder, &given->rules[index]);
+    if (code != EXIT_OK)
+        return code;
+    struct sleet_error error;
+    int status = sleet_peer_add_name(endpoint, node, &forwarder->node, &error);
+    return status < 0 ? fail_setup(status, &error) : EXIT_OK;
+}
+
 static int run(const struct command_line *line, void *arguments)
 {
     const struct arguments *given = arguments;
@@ -85,19 +98,27 @@ static int run(const struct command_line *line, void *arguments)
         return fail_usage("say what to forward, as in '-L 8080:10.0.0.5:80'");
     if (line->operand_count != 1)
         return fail_usage("give one node, as HOST or HOST:PORT; see 'sleet forward --help'");
+    struct sleet_name node;
+    struct auto_routes *routes;
+    int code = find_node(line->operands[0], &node);
+    if (code == EXIT_OK)
+        code = auto_routes_start(line->options, &node, given->json, &routes);
+    if (code != EXIT_OK)
+        return code;
     sleet_endpoint *endpoint;
     struct sleet_error error;
     int status = sleet_open(line->options, &endpoint, &error);
-    if (status < 0)
+    if (status < 0) {
+        auto_routes_stop(routes);
         return fail_setup(status, &error);
+    }
     struct forwarder forwarder = {.node_text = line->operands[0], .json = given->json};
-    int code = forwarder_init(&forwarder, endpoint);
-    if (code == EXIT_OK)
-        code = add_node(&forwarder);
-    for (size_t index = 0; code == EXIT_OK && index < given->rule_count; index++)
-        code = forwarder_listen(&forwarder, &given->rules[index]);
-    if (code == EXIT_OK)
+    code = prepare(&forwarder, endpoint, &node, given);
+    if (code == EXIT_OK) {
+        auto_routes_steer(routes, endpoint, forwarder.node);
         code = serve(&forwarder);
+    }
+    auto_routes_stop(routes);
     sleet_close(endpoint);
     forwarder_free(&forwarder);
     return code;
@@ -108,6 +129,7 @@ int forward_command(int argc, char **argv)
     static struct arguments given;
     const struct flag flags[] = {
         {"json", NULL, "Print one JSON object a line", &given.json},
+        NODES_FLAGS,
         {0},
     };
     struct command_line line = {
