@@ -70,6 +70,9 @@ static void read_packet(struct reader input)
     struct writer writer = writer_over(memset(again, 0, reader_left(&input)), reader_left(&input));
     struct packet_header header = packet_header_read(&input);
     if (!input.failed && packet_has_frames(start[0])) {
+        /* The reader leaves an encrypted packet's floor distance for the cipher. */
+        if (header.encrypted)
+            header.floor_distance = (uint16_t)(input.at[-2] << 8 | input.at[-1]);
         packet_header_write(&writer, &header);
         while (reader_left(&input) && rewrite_frame(&input, &writer))
             CHECK(writer.at - again == input.at - start);
@@ -237,6 +240,9 @@ static void seed_packet(seed_taker *take)
     for (uint64_t offset = 0; offset < 2; offset++)
         piece_frame_write(&writer, &(struct piece_frame){1, offset, (const uint8_t *)"head",
                                                          (const uint8_t *)"payload", 4, 7});
+    fuzz_take_tagged(take, PACKET, bytes, (size_t)(writer.at - bytes));
+    struct writer head = writer_over(bytes, PACKET_HEADER_BYTES);
+    packet_header_write(&head, &(struct packet_header){.floor_distance = 4, .encrypted = true});
     fuzz_take_tagged(take, PACKET, bytes, (size_t)(writer.at - bytes));
 }
 
