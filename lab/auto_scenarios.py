@@ -9,20 +9,11 @@ from functools import partial
 
 from perf_scenarios import Run, repeat
 from perf_tools import Perf, Record, Server
+from relay_tools import Node
 from verdict import judge
 
 TARGET_S = 3
 CLIENT, SERVER = 0, 1
-
-
-class Node(Server):
-    """A relay that is listening by the time it has been made."""
-
-    subcommand = "node"
-
-    def __init__(self, sleet: list[str], *arguments: str) -> None:
-        Perf.__init__(self, sleet, "--relay", *arguments)
-        self.address = self.await_record("listening")["address"]
 
 
 def routes_of(record: Record) -> set[str]:
@@ -52,7 +43,7 @@ def start_overlay(run: Run, relays: int) -> tuple[Server, list[str]]:
     listing.write_text("".join(f"{run.fabric.address(host)}\n" for host in hosts))
     flags = [run.keys.flag("job"), f"--nodes={listing}"]
     for host in hosts:
-        run.cleanup.callback(Node(run.on(host, str(run.sleet)), *flags).close)
+        run.cleanup.callback(Node(run.on(host, str(run.sleet)), "--relay", *flags).close)
     return run.server(run.keys.flag("job")), [*flags, "--via=auto", "--verify"]
 
 

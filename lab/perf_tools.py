@@ -50,12 +50,14 @@ class Perf:
     `sleet` is the command up to the word perf, so it may enter a host or set variables first.
     """
 
+    subcommand = "perf"
+
     def __init__(self, sleet: Sequence[str], *arguments: str) -> None:
         self.records: list[Record] = []
         self._lines: queue.Queue[str] = queue.Queue()
-        self.process = subprocess.Popen([*sleet, "perf", "--json", *arguments], text=True,
-                                        stdin=subprocess.DEVNULL, stdout=subprocess.PIPE,
-                                        stderr=subprocess.PIPE)
+        self.process = subprocess.Popen([*sleet, self.subcommand, "--json", *arguments],
+                                        text=True, stdin=subprocess.DEVNULL,
+                                        stdout=subprocess.PIPE, stderr=subprocess.PIPE)
         self._reader = threading.Thread(target=self._read_lines, daemon=True)
         self._reader.start()
 

@@ -11,7 +11,7 @@ target_link_libraries(sleet_cli_common PUBLIC sleet_static PkgConfig::JANSSON Pk
 add_library(sleet_cli_perf STATIC
   perf/announce.c perf/client.c perf/command.c perf/completions.c perf/load.c perf/pattern.c
   perf/places.c perf/protocol.c perf/report.c perf/server.c perf/session.c)
-target_link_libraries(sleet_cli_perf PUBLIC sleet_cli_common)
+target_link_libraries(sleet_cli_perf PUBLIC sleet_cli_auto)
 
 add_library(sleet_cli_sim STATIC
   sim/command.c sim/plan.c sim/plan_faults.c sim/plan_memory.c sim/plan_runs.c sim/progress.c

@@ -4,9 +4,9 @@ import json
 import tempfile
 from pathlib import Path
 
-from auto_scenarios import Node
 from loopback import SLEET, LoopbackTest, sleet
 from perf_tools import Keys, Perf, Record
+from relay_tools import Node
 
 
 class Ping(Perf):
@@ -24,7 +24,8 @@ class OverlayTest(LoopbackTest):
         self.listing.touch()
 
     def node(self, *flags: str) -> Node:
-        node = Node([SLEET], "--listen=127.0.0.1:0", self.key, f"--nodes={self.listing}", *flags)
+        node = Node([SLEET], "--relay", "--listen=127.0.0.1:0", self.key,
+                    f"--nodes={self.listing}", *flags)
         self.addCleanup(node.close)
         return node
 

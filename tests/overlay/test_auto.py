@@ -29,7 +29,7 @@ class AutoTest(OverlayTest):
         await_routes(ping, lambda routes: relay.address in routes)
         own.write_text("# two on a line\n127.0.0.1:1 127.0.0.1:2\n")
         assert ping.process.stderr
-        self.assertRegex(ping.process.stderr.readline(), "line 2: write one HOST.*the 1 nodes")
+        self.assertRegex(ping.process.stderr.readline(), "line 2: write one HOST.*nodes .1.$")
         ping.process.terminate()
         self.assertIn(relay.address, str(ping.summary()["routes"]))
 

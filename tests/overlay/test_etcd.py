@@ -95,7 +95,8 @@ class EtcdTest(OverlayTest):
         everyone = {lasting.address, leaving.address, dying.address}
         self.await_entries(lambda entries: entries == everyone)
         self.assert_stops_cleanly(leaving)
-        self.await_entries(lambda entries: leaving.address not in entries)
+        self.call("kv/deleterange", key=encode(PREFIX + lasting.address))
+        self.await_entries(lambda entries: entries == everyone - {leaving.address})
         client = self.client(server.address, self.key, "--via=auto", *self.flags, "--seconds=100",
                              "--verify", "--size=1k", "--depth=1")
         await_routes(client, lambda routes: {lasting.address, dying.address} <= routes)
@@ -103,7 +104,7 @@ class EtcdTest(OverlayTest):
         etcd.kill()
         etcd.wait()
         assert client.process.stderr
-        self.assertRegex(client.process.stderr.readline(), "etcd at .*the 2 nodes already known")
+        self.assertRegex(client.process.stderr.readline(), "etcd at .*the known nodes .2.$")
         dying.process.kill()
         self.assertIn(lasting.address, await_routes(client, lambda r: dying.address not in r))
 

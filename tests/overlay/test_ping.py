@@ -46,6 +46,18 @@ class PingTest(OverlayTest):
             self.assertEqual([(hop["address"], hop["answered"]) for hop in path["hops"]],
                              [(address, 3) for address in [*relays, target.address]])
 
+    def test_trace_shows_the_relays_inside_a_binding_and_a_refusal(self) -> None:
+        server, inner, config = self.server(self.key), self.node(), self.folder / "node.ini"
+        config.write_text(f"[blue]\nkey-file = blue.key\nallow = 127.0.0.1/32\n"
+                          f"[binding west]\nroute = {inner.address}\n")
+        outer = self.node(f"--config={config}").address
+        [path] = self.probe("trace", server.address, self.key, f"--via={outer},@West")
+        self.assertEqual(path["route"], f"{outer},@West")
+        self.assertEqual([hop["address"] for hop in path["hops"]],
+                         [outer, inner.address, server.address])
+        barred = self.server(self.key, listen="127.0.0.2:0").address
+        self.assert_ends(barred, outer, f"ends at hop 1: {outer} may not go to {barred}")
+
     def test_loss_and_delay_are_those_of_the_path(self) -> None:
         host, port = self.server().address.split(":")
         front, address = self.silent_socket()

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "cli/auto/auto_routes.h"
 #include "cli/failure.h"
 #include "cli/interrupt.h"
 #include "cli/perf/completions.h"
@@ -17,6 +18,7 @@ enum phase { ASKING, SENDING, DRAINING, AWAITING_RESULT, DISMISSED, DONE };
 
 struct client {
     sleet_endpoint *endpoint;
+    struct auto_routes *routes;
     struct waiter waiter;
     sleet_peer server;
     char address[SLEET_ADDRESS_TEXT_BYTES];
@@ -74,6 +76,8 @@ static int conclude(struct client *client, const struct perf_result *result)
         return fail("wrong bytes arrived: in %" PRIu64 " %s at %s, and in %" PRIu64 " %s here",
                     result->wrong_messages, perf_plan_unit(client->plan), client->address,
                     load->wrong_echoes, client->plan->test == PERF_READ ? "reads" : "echoes");
+    auto_routes_stop(client->routes); /* the summary is the last line */
+    client->routes = NULL;
     report_summary(&client->report, result, client->interrupted);
     return client->interrupted ? fail("interrupted") : EXIT_OK;
 }
@@ -198,6 +202,7 @@ static int run_test(struct client *client, const struct sleet_name *server)
     int status = sleet_peer_add_name(client->endpoint, server, &client->server, &error);
     if (status < 0)
         return fail_setup(status, &error);
+    auto_routes_steer(client->routes, client->endpoint, client->server);
     client->answer_due_ns = monotonic_ns() + ANSWER_PATIENCE_NS;
     int code = listen_to_server(client);
     if (code == EXIT_OK)
@@ -207,18 +212,24 @@ static int run_test(struct client *client, const struct sleet_name *server)
     return code;
 }
 
-int perf_client_run(const sleet_options *options, const struct sleet_name *server,
+int perf_client_run(sleet_options *options, const struct sleet_name *server,
                     const struct perf_plan *plan, bool json)
 {
     struct client client = {.plan = plan, .json = json};
     sleet_name_format(server, client.address);
+    int code = auto_routes_start(options, server, json, &client.routes);
+    if (code != EXIT_OK)
+        return code;
     struct sleet_error error;
     int status = sleet_open(options, &client.endpoint, &error);
-    if (status < 0)
+    if (status < 0) {
+        auto_routes_stop(client.routes);
         return fail_setup(status, &error);
+    }
     client.waiter.endpoint = client.endpoint;
     interrupt_catch();
-    int code = run_test(&client, server);
+    code = run_test(&client, server);
+    auto_routes_stop(client.routes);
     /* The verdict is in, and nothing that closing fails to deliver can change it. */
     sleet_close(client.endpoint);
     load_free(client.load);

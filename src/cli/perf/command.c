@@ -4,6 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "cli/auto/nodes.h"
 #include "cli/commands.h"
 #include "cli/failure.h"
 #include "cli/flags.h"
@@ -170,6 +171,7 @@ int perf_command(int argc, char **argv)
          &given.max_clients},
         {"tenants", "FILE", "The server's tenants, with their keys and shares; SIGHUP rereads it",
          &given.tenants},
+        NODES_FLAGS,
         {0},
     };
     struct command_line line = {.synopsis = synopsis, .flags = flags, .defaults = option_defaults};

@@ -18,7 +18,7 @@
 
 static const char ping_synopsis[] =
     "Usage: sleet ping" USAGE "Times round trips to an endpoint or a node, on each route and from "
-                              "several source ports." PORTS;
+    "several source ports." PORTS;
 static const char trace_synopsis[] =
     "Usage: sleet trace" USAGE
     "Times round trips to each relay of each route, and to the endpoint or node at its end." PORTS;

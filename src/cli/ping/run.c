@@ -69,7 +69,8 @@ static int judge(const struct survey *survey, const struct ping_plan *plan)
         struct sleet_error why;
         survey_format_route(survey, &route->route, text);
         survey_explain(survey, route, &why);
-        code = fail("route %s %s%s", text, why.reason, route->route.count ? "" : plan->hint);
+        code = fail("route %s %s%s", text, why.reason,
+                    route->route.count || route->has_wrong_key ? "" : plan->hint);
     }
     return code;
 }

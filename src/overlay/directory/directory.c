@@ -15,11 +15,14 @@ static const uint64_t FILE_PERIOD_NS = 250 * MILLISECOND;
 static const uint64_t FILE_RETRY_NS = 10 * SECOND;
 static const uint64_t ETCD_PERIOD_NS = SECOND;
 
+enum health { SOUND, FLAWED, UNREADABLE };
+
 struct directory {
     struct directory_settings settings;
     struct ticker ticker;
     struct etcd *etcd; /* NULL for a file */
-    bool is_troubled;
+    enum health health;
+    bool lacks_us;             /* of etcd's latest listing */
     uint64_t forgets_after_ns; /* of etcd */
     struct stat seen, read;    /* of the file: at the last look, and when it was last parsed */
     uint64_t retry_ns;         /* of a file that failed, since a host may resolve later */
@@ -55,19 +58,18 @@ bool directory_take_change(struct directory *directory, struct node_list *list)
     return has_changed;
 }
 
-/* `trouble` is NULL when all is well. */
-static void note_state(struct directory *directory, const char *trouble)
+static void note_health(struct directory *directory, enum health health, const char *trouble)
 {
     char message[2 * SLEET_REASON_BYTES];
-    if (trouble)
-        snprintf(message, sizeof message, "%s; going on with the %zu nodes already known", trouble,
-                 directory->list.count);
-    else
+    if (health == SOUND)
         snprintf(message, sizeof message, "the nodes at %s can be read again",
                  directory->settings.place);
-    if (directory->is_troubled != (trouble != NULL) && !directory->ticker.stopping)
+    else
+        snprintf(message, sizeof message, "%s; going on with the known nodes (%zu)", trouble,
+                 directory->list.count);
+    if (directory->health != health && !directory->ticker.stopping)
         directory->settings.warn(message);
-    directory->is_troubled = trouble;
+    directory->health = health;
 }
 
 /* ---- A file ---- */
@@ -131,8 +133,9 @@ static uint64_t follow_file(void *context)
         (is_new || monotonic_ns() >= directory->retry_ns)) {
         struct sleet_error error;
         bool loaded = read_file(directory, &error);
-        directory->is_troubled &= loaded || !is_new; /* each wrong version is named */
-        note_state(directory, loaded ? NULL : error.reason);
+        if (is_new && !loaded)
+            directory->health = SOUND; /* so that each wrong version is named */
+        note_health(directory, loaded ? SOUND : UNREADABLE, error.reason);
     }
     return FILE_PERIOD_NS;
 }
@@ -141,6 +144,8 @@ static uint64_t follow_file(void *context)
 
 static void take_listing(struct directory *directory, struct etcd_listing *listing)
 {
+    directory->lacks_us =
+        !listing->has_more && !node_list_has(&listing->list, &directory->settings.advertised);
     /* After an outage, nodes need a moment to register again, and must not be dropped meanwhile. */
     for (size_t index = 0;
          monotonic_ns() < directory->forgets_after_ns && index < directory->list.count; index++)
@@ -152,7 +157,7 @@ static void take_listing(struct directory *directory, struct etcd_listing *listi
     else
         error_set(&flaw, SLEET_ERROR_ADDRESS, "%zu of etcd's entries name no usable address",
                   listing->ignored);
-    note_state(directory, listing->has_more || listing->ignored ? flaw.reason : NULL);
+    note_health(directory, listing->has_more || listing->ignored ? FLAWED : SOUND, flaw.reason);
 }
 
 static uint64_t follow_etcd(void *context)
@@ -162,12 +167,13 @@ static uint64_t follow_etcd(void *context)
     struct etcd_listing listing;
     struct sleet_error error;
     bool is_registered =
-        !settings->advertised.port || etcd_register(directory->etcd, &settings->advertised, &error);
+        !settings->advertised.port ||
+        etcd_register(directory->etcd, &settings->advertised, directory->lacks_us, &error);
     if (is_registered && etcd_list(directory->etcd, settings->allows_loopback, &listing, &error)) {
         take_listing(directory, &listing);
     } else {
         directory->forgets_after_ns = monotonic_ns() + 2 * ETCD_LEASE_SECONDS * SECOND;
-        note_state(directory, error.reason);
+        note_health(directory, UNREADABLE, error.reason);
     }
     return ETCD_PERIOD_NS;
 }

@@ -25,6 +25,7 @@ struct etcd {
     char members[MAX_ETCD_MEMBERS][URL_BYTES];
     size_t member_count, member; /* the one that answered last is asked first */
     json_t *lease;               /* its ID, a string; or NULL */
+    bool has_entry;              /* under that lease */
     char fault[CURL_ERROR_SIZE];
     size_t answer_length;
     char answer[MAX_ANSWER_BYTES];
@@ -204,24 +205,29 @@ static bool renew_lease(struct etcd *etcd, struct sleet_error *error)
     return true;
 }
 
-bool etcd_register(struct etcd *etcd, const struct address *node, struct sleet_error *error)
+static bool grant_lease(struct etcd *etcd, struct sleet_error *error)
 {
-    if (etcd->lease && !renew_lease(etcd, error))
-        return false;
-    if (etcd->lease)
-        return true;
     if (!call(etcd, "lease/grant", json_pack("{si}", "TTL", ETCD_LEASE_SECONDS), error))
         return false;
     json_t *answer = parse_answer(etcd);
     json_t *lease = json_object_get(answer, "ID");
+    etcd->lease = json_is_string(lease) ? json_incref(lease) : NULL;
+    etcd->has_entry = false;
+    json_decref(answer);
+    return etcd->lease || fail_as_stranger(etcd, error);
+}
+
+bool etcd_register(struct etcd *etcd, const struct address *node, bool is_missing,
+                   struct sleet_error *error)
+{
+    if ((etcd->lease && !renew_lease(etcd, error)) || (!etcd->lease && !grant_lease(etcd, error)))
+        return false;
     char key[KEY_TEXT_BYTES] = ETCD_PREFIX;
     address_format(node, key + strlen(key));
-    if (!json_is_string(lease))
-        fail_as_stranger(etcd, error);
-    else if (call(etcd, "kv/put", json_pack("{so sO}", "key", encode(key), "lease", lease), error))
-        etcd->lease = json_incref(lease);
-    json_decref(answer);
-    return etcd->lease;
+    if (is_missing || !etcd->has_entry)
+        etcd->has_entry = call(
+            etcd, "kv/put", json_pack("{so sO}", "key", encode(key), "lease", etcd->lease), error);
+    return etcd->has_entry;
 }
 
 void etcd_withdraw(struct etcd *etcd)

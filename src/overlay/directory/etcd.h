@@ -23,8 +23,9 @@ int etcd_open(const struct etcd_settings *settings, const atomic_bool *cancelled
               struct etcd **opened, struct sleet_error *error);
 void etcd_close(struct etcd *etcd);
 
-/* Makes or renews the node's entry. */
-bool etcd_register(struct etcd *etcd, const struct address *node, struct sleet_error *error);
+/* Makes or renews the node's entry. `is_missing` is for one that somebody has deleted. */
+bool etcd_register(struct etcd *etcd, const struct address *node, bool is_missing,
+                   struct sleet_error *error);
 
 /* Removes the entry, even after a cancellation, but waits only briefly. */
 void etcd_withdraw(struct etcd *etcd);
