@@ -107,7 +107,8 @@ def packet_rate(run: Run, merged: bool) -> Figures:
                                   f"UDP4-SENDTO:{fabric.address(0)}:{SINK_PORT}"))
     own = packets_per_core_second(run, relay.process.pid, relay.port)
     theirs = packets_per_core_second(run, socat.pid, SOCAT_PORT)
-    return {"ratio": own / theirs, "sleet_kpackets_s": own / 1000, "socat_kpackets_s": theirs / 1000}
+    return {"ratio": own / theirs, "sleet_kpackets_s": own / 1000,
+            "socat_kpackets_s": theirs / 1000}
 
 
 SCENARIOS: dict[str, tuple[Callable[[Run], Figures], str, float | None]] = {

@@ -68,8 +68,8 @@ static json_t *count_tenants(const struct relay_rules *rules)
 static json_t *count_functions(const struct relay_rules *rules)
 {
     json_t *table = json_object();
-    for (const struct relay_name *name = rules->names; name != rules->names + rules->name_count;
-         name++) {
+    for (size_t index = 0; index < rules->name_count; index++) {
+        const struct relay_name *name = &rules->names[index];
         struct function *function = name->function;
         if (!function)
             continue;

@@ -63,7 +63,7 @@ static int run(const struct command_line *line, void *arguments)
     if (status < 0)
         return fail_setup(status, &error);
     for (const struct node_service *const *service = NODE_SERVICES; *service; service++)
-        if ((*service)->wanted ? (*service)->wanted() : given->relay != NULL)
+        if ((*service)->wanted())
             daemon.hosted[daemon.hosted_count++] =
                 (struct hosted){.service = *service, .daemon = &daemon};
     if (!given->relay && !has_service_flag())

@@ -25,10 +25,9 @@ bool node_allows(const struct node *node, sleet_tenant tenant, const struct host
 struct node_service {
     const char *name;         /* the key of its counters */
     const struct flag *flags; /* ends with an entry without a name; `text` points to statics */
-    bool needs_endpoint;      /* it alone takes the endpoint's completions */
+    bool needs_endpoint;      /* it takes the endpoint's completions, as only one service may */
 
-    /* After the flags are parsed: whether they ask for this service. If NULL, it goes with --relay.
-     */
+    /* After the flags are parsed: whether they ask for this service. */
     bool (*wanted)(void);
 
     /* Returns an enum exit_code, having printed why if that is not EXIT_OK. */
