@@ -26,6 +26,7 @@ def main(key_file: str, relay_host: str, relay_port: str, own_host: str, own_por
         end = time.monotonic() + float(seconds)
         while time.monotonic() < end:
             sender.sendto(burst, relay)
+        time.sleep(0.2)  # for what the relay still holds
 
 
 if __name__ == "__main__":

@@ -103,8 +103,9 @@ def packet_rate(run: Run, merged: bool) -> Figures:
     fabric.run("up pair")
     fabric.run(f"offload 0 {'on' if merged else 'off'}")
     relay = start_relay(run, 1)
-    socat = run.background(run.on(1, "socat", "-u", f"UDP4-RECV:{SOCAT_PORT},rcvbuf=4194304",
-                                  f"UDP4-SENDTO:{fabric.address(0)}:{SINK_PORT}"))
+    # On connected sockets, where it is quickest.
+    socat = run.background(run.on(1, "socat", "-u", f"UDP4-LISTEN:{SOCAT_PORT},rcvbuf=4194304",
+                                  f"UDP4-CONNECT:{fabric.address(0)}:{SINK_PORT}"))
     own = packets_per_core_second(run, relay.process.pid, relay.port)
     theirs = packets_per_core_second(run, socat.pid, SOCAT_PORT)
     return {"ratio": own / theirs, "sleet_kpackets_s": own / 1000,

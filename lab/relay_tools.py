@@ -15,9 +15,10 @@ Address = tuple[str, int]
 class Node(Perf):
     """A node that is listening by the time it has been made."""
 
+    subcommand = "node"
+
     def __init__(self, sleet: Sequence[str], *arguments: str) -> None:
-        in_place_of_perf = ["sh", "-c", 'shift; exec "$0" node "$@"']
-        super().__init__([*sleet[:-1], *in_place_of_perf, sleet[-1]], *arguments)
+        super().__init__(sleet, *arguments)
         listening = self.await_record("listening")
         self.address: str = listening["address"]
         self.port: int = listening["port"]
