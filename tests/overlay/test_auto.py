@@ -18,8 +18,8 @@ class AutoTest(OverlayTest):
         second.process.kill()
         await_routes(client, lambda routes: routes == {"direct"})
         self.assert_ends_intact(client)
-        first.process.terminate()
-        self.assertGreater(first.await_record("counters")["services"]["links"]["nodes_answering"], 0)
+        links = first.counters()["services"]["links"]
+        self.assertEqual(links["nodes"], 1)
 
     def test_a_wrong_file_is_named_and_the_old_list_stands(self) -> None:
         server, relay = self.server(self.key), self.node()
@@ -32,6 +32,12 @@ class AutoTest(OverlayTest):
         self.assertRegex(ping.process.stderr.readline(), "line 2: write one HOST.*nodes .1.$")
         ping.process.terminate()
         self.assertIn(relay.address, str(ping.summary()["routes"]))
+
+    def test_an_empty_file_is_remarked_on(self) -> None:
+        run = sleet("ping", self.server(self.key).address, self.key, "--via=auto", "--count=1",
+                    "--wait=20", f"--nodes={self.listing}")
+        self.assert_one_line((run.returncode, run.stderr), 0, "lists no nodes")
+        self.assertRegex(run.stdout, r"\ARoutes to \S+: direct \(")
 
     def test_a_file_that_cannot_be_used_fails_at_the_start(self) -> None:
         address = self.silent_socket()[1]

@@ -129,7 +129,7 @@ class EtcdTest(OverlayTest):
             ([*self.flags, two_members], "1 of etcd's entries name no usable address"))]
         for ping, words in pings:
             assert ping.process.stderr
-            self.assertIn(words, ping.process.stderr.readline())
+            self.assertTrue(any(words in line for line in ping.process.stderr), words)
             await_routes(ping, lambda routes: routes == {"direct"})
 
     def test_wrong_settings(self) -> None:

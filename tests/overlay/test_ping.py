@@ -109,7 +109,7 @@ class PingTest(OverlayTest):
         with subprocess.Popen([SLEET, "ping", self.server().address, "--count=100", "--wait=20"],
                               stdout=terminal) as ping:
             shown = b""
-            while shown.count(b"\033[5A") < 2 and select.select([screen], [], [], PATIENCE_S)[0]:
+            while shown.count(b"\033[6A") < 2 and select.select([screen], [], [], PATIENCE_S)[0]:
                 shown += os.read(screen, 4096)
             ping.send_signal(signal.SIGINT)
         self.assertGreaterEqual(shown.count(b"Jitter"), 2)

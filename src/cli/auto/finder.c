@@ -107,8 +107,11 @@ static uint64_t tick(void *context)
     struct finder *finder = context;
     struct scout *scout = finder->scout;
     struct node_list list;
-    if (directory_take_change(finder->directory, &list))
+    if (directory_take_change(finder->directory, &list)) {
         scout_set_nodes(scout, &list);
+        if (!list.count)
+            fail("%s lists no nodes, so only the direct route is tried", nodes_settings().place);
+    }
     struct probe_sink sink = prober_sink(&finder->prober);
     uint64_t due_ns = scout_tick(scout, monotonic_ns(), &sink);
     if (finder->changes_told != scout->changes) {

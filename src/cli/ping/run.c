@@ -15,17 +15,17 @@
 
 static const uint64_t REDRAW_INTERVAL_NS = 200 * MILLISECOND;
 
-/* It leaves the cursor at the top of the table, so that whatever is printed next goes above it. A
- * table that the screen cannot hold is shown only at the end. */
+/* It leaves the cursor on an empty line above the table, where other messages can go. A table that
+ * the screen cannot hold is shown only at the end. */
 static void redraw(const struct survey *survey)
 {
     struct winsize screen = {0};
     ioctl(STDOUT_FILENO, TIOCGWINSZ, &screen);
-    size_t lines = table_print(survey, false, NULL);
+    size_t lines = 1 + table_print(survey, false, NULL);
     flockfile(stdout);
     fputs(CLEAR_BELOW, stdout);
     if (lines < screen.ws_row) {
-        fputs(WRAP_OFF, stdout);
+        fputs(WRAP_OFF "\n", stdout);
         table_print(survey, false, stdout);
         printf(WRAP_ON "\033[%zuA", lines);
     }
