@@ -101,7 +101,7 @@ CASE(a_full_mesh_is_probed_evenly_at_a_fixed_rate_and_described_in_pages)
 {
     static struct mesh mesh;
     struct node_list list = {0};
-    for (uint16_t port = 1; port <= MAX_NODES; port++)
+    for (int port = 1; port <= MAX_NODES; port++)
         assert_true(node_list_add(&list, &(struct address){host_from_text("192.0.2.1"), port}));
     assert_false(node_list_add(&list, &(struct address){.port = 1}));
     mesh_set_nodes(&mesh, &list, &list.nodes[0]);

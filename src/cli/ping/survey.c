@@ -113,8 +113,10 @@ void survey_send_round(struct survey *survey)
          route < survey->routes + survey->route_count; route++) {
         bool is_in_doubt = route->route.count && !survey_route_works(survey, route);
         uint8_t last_hop = route->has_names ? MAX_HOP : route->listed_relays;
+        if (!survey->traces && !is_in_doubt)
+            last_hop = DESTINATION_HOP;
         for (size_t lane = 0; route->is_current && lane < survey->path_count; lane++)
-            for (uint8_t hop = 0; hop <= (survey->traces || is_in_doubt ? last_hop : 0); hop++)
+            for (uint8_t hop = 0; hop <= last_hop; hop++)
                 send_probe(survey, route, lane, hop);
         if (route->is_current && is_in_doubt)
             check_key(survey, route);
