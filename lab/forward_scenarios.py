@@ -104,4 +104,5 @@ def compare(new_run: Callable[[ExitStack], Run], rounds: int, name: str) -> bool
     pairs = repeat(lambda run: measure(run, scenario), new_run, rounds)
     forwarded, direct = map(statistics.median, zip(*pairs))
     return judge(name, statistics.median(own / theirs for own, theirs in pairs), "x", ">=",
-                 scenario.target, f"{scenario.unit}: forwarded {forwarded:.5g}, direct {direct:.5g}")
+                 scenario.target,
+                 f"{scenario.unit}: forwarded {forwarded:.5g}, direct {direct:.5g}")

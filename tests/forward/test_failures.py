@@ -11,6 +11,7 @@ from loopback import sleet
 from tunnels import TunnelTest, port_of
 
 NOT_ALLOWED, LOOKUP, CONNECT, STOPPING, CONNECTION = 4, 5, 6, 7, 8
+IDLE_S = 5
 MOCK_NODE = os.environ["MOCK_NODE"]
 
 
@@ -105,6 +106,20 @@ class EndingTest(TunnelTest):
         self.assert_reported(STOPPING, "the node is stopping")
         self.start_node(listen=self.node_address)
         self.stream()
+
+    def test_a_forwarder_that_was_idle_finds_its_node_or_a_successor(self) -> None:
+        self.start_both()
+        steady_port = self.port
+        self.start_both()
+        for port in steady_port, self.port:
+            for end in self.stream(port):
+                end.close()
+        time.sleep(IDLE_S + 0.3)
+        self.node.close()
+        self.start_node(listen=self.node_address)
+        for port in steady_port, self.port:
+            self.stream(port)
+        self.assert_ends_cleanly(self.forwarder)
 
     def test_a_killed_forwarder_resets_both_ends_and_is_forgotten(self) -> None:
         self.start_node("--timeout=1s")

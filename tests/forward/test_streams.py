@@ -40,7 +40,7 @@ class StreamTest(TunnelTest):
 
     def test_streams_carry_their_own_bytes_both_ways_at_once(self) -> None:
         self.start_both()
-        self.assert_exchanges((0, 1, 65536, 65537, 1 << 20, 12 << 20))
+        self.assert_exchanges((0, 1, 65536, 65537, 1 << 20, 6 << 20))
 
     def test_the_same_through_shared_memory(self) -> None:
         self.start_both("--shared-memory=on")

@@ -77,6 +77,7 @@ enum inflow_result inflow_add(struct inflow *inflow, const struct frame *frame)
     return INFLOW_TAKEN;
 }
 
+/* NOLINTBEGIN(clang-analyzer-unix.Malloc): it does not see that a popped piece has left the list */
 static void consume(struct inflow *inflow, size_t length)
 {
     while (length) {
@@ -112,6 +113,7 @@ int inflow_write(struct inflow *inflow, int socket)
     }
     return 0;
 }
+/* NOLINTEND(clang-analyzer-unix.Malloc) */
 
 bool inflow_extend(struct inflow *inflow)
 {

@@ -8,7 +8,7 @@
 bool target_host_is_valid(const char *host, size_t length)
 {
     for (size_t index = 0; index < length; index++)
-        if (!isalnum((unsigned char)host[index]) && !memchr(".-_:", host[index], 4))
+        if (!host[index] || (!isalnum((unsigned char)host[index]) && !strchr(".-_:", host[index])))
             return false;
     return length >= 1 && length <= LONGEST_HOST;
 }
