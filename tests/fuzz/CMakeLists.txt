@@ -1,5 +1,5 @@
 # Built by `run`, these are libFuzzer's targets. In any other build they only replay their seeds.
-add_library(fuzz_support STATIC fuzz.c forge.c forge_greeting.c program.c steps.c world.c)
+add_library(fuzz_support STATIC fuzz.c forge.c forge_greeting.c forge_route.c program.c steps.c world.c)
 target_link_libraries(fuzz_support PUBLIC sleet_static)
 add_library(fuzz_replay OBJECT replay.c)
 target_link_libraries(fuzz_replay PRIVATE fuzz_support)

@@ -1,11 +1,11 @@
 /* A live endpoint with an open connection, whose peer holds the key and sends what it likes. */
 #include "world.h"
 
-enum { STEP_FRAMES = STEP_FIRST_OWN, STEP_ALTER };
+enum { STEP_FRAMES = STEP_FIRST_OWN, STEP_ALTER, STEP_ROUTE };
 
 void fuzz_one(struct reader input)
 {
-    static step_function *const OWN[] = {forge_frames, forge_alteration};
+    static step_function *const OWN[] = {forge_frames, forge_alteration, forge_route};
     struct world *world = world_open(read_u8(&input));
     steps_connect(world);
     steps_run(world, &input, OWN, ARRAY_LENGTH(OWN));
@@ -64,7 +64,12 @@ void fuzz_seeds(seed_taker *take)
         STEP(STEP_RECEIVE, HOST, 100, 0, SLEET_MANY >> 8, 0), STEP(STEP_SEND, GUEST, 20),
         STEP(STEP_WAIT, 8, 8), STEP(STEP_MANAGE, GUEST, 7), STEP(STEP_WAIT, 8, 2),
     };
+    static const uint8_t ROUTED[] = {
+        STEP(STEP_SEND, GUEST, 8), STEP(STEP_ROUTE, 0, 2, 0, 1), STEP(STEP_WAIT, 6, 4),
+        STEP(STEP_ROUTE, 1, GUEST, 2, 0, 2, 0, 2), STEP(STEP_SEND, GUEST, 150), STEP(STEP_WAIT, 7, 6),
+    };
     check_that_forgeries_land();
+    steps_seed(take, ROUTED, sizeof ROUTED);
     steps_seed(take, FORGERIES, sizeof FORGERIES);
     steps_seed(take, HONEST_OVER_BAD_NETWORK, sizeof HONEST_OVER_BAD_NETWORK);
 }

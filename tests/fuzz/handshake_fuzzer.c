@@ -1,12 +1,12 @@
 /* A live endpoint that has no connection yet, and callers who are honest, forging or blind. */
 #include "world.h"
 
-enum { STEP_GREETING = STEP_FIRST_OWN, STEP_UNPROVEN, STEP_JUNK, STEP_ALTER };
+enum { STEP_GREETING = STEP_FIRST_OWN, STEP_UNPROVEN, STEP_JUNK, STEP_ALTER, STEP_ROUTE };
 
 void fuzz_one(struct reader input)
 {
     static step_function *const OWN[] = {forge_greeting, forge_unproven_greeting, forge_junk,
-                                         forge_alteration};
+                                         forge_alteration, forge_route};
     struct world *world = world_open(read_u8(&input));
     steps_run(world, &input, OWN, ARRAY_LENGTH(OWN));
     world_close(world);
@@ -41,6 +41,12 @@ void fuzz_seeds(seed_taker *take)
         STEP(STEP_MANAGE, GUEST, 6),
         STEP(STEP_SEND, HOST, 8), STEP(STEP_WAIT, 8, 8),
     };
+    static const uint8_t ROUTED_CALL[] = {
+        STEP(STEP_ROUTE, 1, GUEST, 2, 0, 1, 0), STEP(STEP_SEND, GUEST, 8), STEP(STEP_WAIT, 6, 1),
+        STEP(STEP_ROUTE, 10, 1, 1, 0), STEP(STEP_ROUTE, 0, 1, 0), STEP(STEP_ROUTE, 0, 1, 0),
+        STEP(STEP_WAIT, 8, 6),
+    };
+    steps_seed(take, ROUTED_CALL, sizeof ROUTED_CALL);
     steps_seed(take, BOTH_CALL, sizeof BOTH_CALL);
     steps_seed(take, FORGED_CALL, sizeof FORGED_CALL);
     steps_seed(take, RESTART, sizeof RESTART);

@@ -144,6 +144,11 @@ void forge_unproven_greeting(struct world *world, struct reader *step);
 /* Any bytes, with the right checksum, likewise. */
 void forge_junk(struct world *world, struct reader *step);
 
+/* ---- forge_route.c ---- */
+
+/* Gives a side routes, or has the next packet, or a report on it, arrive as if by one. */
+void forge_route(struct world *world, struct reader *step);
+
 /* ---- steps.c ---- */
 
 enum step_kind {
