@@ -1,8 +1,12 @@
 """`--via auto` with a file of nodes."""
 
+import socket
+
 from auto_scenarios import await_routes
-from loopback import sleet
+from forward_tools import Daemon
+from loopback import SLEET, sleet
 from overlay import OverlayTest
+from perf_tools import PATIENCE_S
 
 
 class AutoTest(OverlayTest):
@@ -20,6 +24,22 @@ class AutoTest(OverlayTest):
         self.assert_ends_intact(client)
         links = first.counters()["services"]["links"]
         self.assertEqual(links["nodes"], 1)
+
+    def test_a_forwarder_chooses_routes_to_a_node_that_is_on_the_list(self) -> None:
+        node, relay = self.node("--forward"), self.node()
+        self.listing.write_text(f"{node.address}\n{relay.address}\n")
+        with socket.create_server(("127.0.0.1", 0)) as target:
+            target.settimeout(PATIENCE_S)
+            forwarder = Daemon([SLEET, "forward", node.address, self.key, "--via=auto", "-L",
+                                f"127.0.0.1:0:127.0.0.1:{target.getsockname()[1]}",
+                                f"--nodes={self.listing}"])
+            self.addCleanup(forwarder.close)
+            self.assertNotIn(node.address, str(forwarder.await_record("routes")["routes"]))
+            port = int(forwarder.await_record("target")["address"].split(":")[1])
+            with socket.create_connection(("127.0.0.1", port), PATIENCE_S) as near:
+                near.sendall(b"!")
+                with target.accept()[0] as far:
+                    self.assertEqual(far.recv(1), b"!")
 
     def test_a_wrong_file_is_named_and_the_old_list_stands(self) -> None:
         server, relay = self.server(self.key), self.node()

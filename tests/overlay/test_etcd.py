@@ -114,11 +114,12 @@ class EtcdTest(OverlayTest):
         self.assert_ends_intact(client)
         choices = [record for record in client.records if record["type"] == "routes"]
         self.assertIn(lasting.address, str(choices[-1]))
-        lasting.process.kill()
-        self.await_entries(lambda entries: not entries)
 
-    def test_a_stranger_on_either_side_or_a_wrong_entry_leaves_the_direct_route(self) -> None:
+    def test_strangers_wrong_entries_and_a_dead_node_leave_the_direct_route(self) -> None:
         self.start_etcd("data")
+        dead = self.node(*self.flags)
+        self.await_entries(lambda entries: entries == {dead.address})
+        dead.process.kill()
         self.certify("stranger")
         self.call("kv/put", key=encode(PREFIX + "nonsense"))
         address = self.server(self.key).address
@@ -131,6 +132,7 @@ class EtcdTest(OverlayTest):
             assert ping.process.stderr
             self.assertTrue(any(words in line for line in ping.process.stderr), words)
             await_routes(ping, lambda routes: routes == {"direct"})
+        self.await_entries(lambda entries: entries == {"nonsense"})
 
     def test_wrong_settings(self) -> None:
         ping = ["ping", self.silent_socket()[1], self.key, "--via=auto", *self.flags]
