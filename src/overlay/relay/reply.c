@@ -60,7 +60,8 @@ static bool report(struct pipeline *pipeline, const struct run *run, const struc
         .reporter = run->route.segments[run->route.next],
         .subject = *subject,
     };
-    memcpy(fields.quote, run_payload(run, packet).at, QUOTE_BYTES);
+    struct reader payload = run_payload(run, packet);
+    read_bytes(&payload, fields.quote, QUOTE_BYTES);
     uint8_t bytes[REPORT_BYTES];
     report_write(&fields, bytes);
     return reply(pipeline, run, packet, bytes, sizeof bytes);
