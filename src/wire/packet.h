@@ -4,7 +4,7 @@
 #include "wire/checksum.h"
 #include "wire/cursor.h"
 
-/* A packet's first byte. 0x00 and 0xfe are left for a segment-routing header in front. */
+/* A packet's first byte. wire/srou.h has those of relays, and 0xfe is reserved. */
 enum packet_type {
     PACKET_HELLO = 0x41,
     PACKET_CHALLENGE = 0x42,

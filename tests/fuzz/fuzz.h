@@ -19,3 +19,6 @@ void *fuzz_copy(const void *bytes, size_t length);
 
 /* For a fuzzer of several parsers, which the input's first byte chooses among. */
 void fuzz_take_tagged(seed_taker *take, uint8_t tag, const void *bytes, size_t length);
+
+/* While it is set, looking up a host that is not a number is a failure. */
+extern bool fuzz_forbids_names;

@@ -1,29 +1,10 @@
 /* What measured routes read: files of nodes, etcd's listings, queries, and answers to probes. */
-#include <netdb.h>
 
 #include "fuzz.h"
 #include "overlay/directory/etcd.h"
 #include "overlay/measure/probe.h"
 
 enum parser { NODE_FILE, LISTING, QUERY, ANSWER, PARSER_COUNT };
-
-int __real_getaddrinfo(const char *host, const char *service, const struct addrinfo *hints,
-                       struct addrinfo **results);
-int __wrap_getaddrinfo(const char *host, const char *service, const struct addrinfo *hints,
-                       struct addrinfo **results);
-
-static bool may_resolve;
-
-/* No made-up name may reach a name server, and none of etcd's may even be looked up. */
-int __wrap_getaddrinfo(const char *host, const char *service, const struct addrinfo *hints,
-                       struct addrinfo **results)
-{
-    int failure = __real_getaddrinfo(
-        host, service,
-        &(struct addrinfo){.ai_socktype = hints->ai_socktype, .ai_flags = AI_NUMERICHOST}, results);
-    CHECK(may_resolve || !failure);
-    return failure;
-}
 
 static void check_list(const struct node_list *list)
 {
@@ -80,7 +61,8 @@ static void read_answer(struct reader input)
 void fuzz_one(struct reader input)
 {
     uint8_t parser = read_u8(&input) % PARSER_COUNT;
-    may_resolve = parser == NODE_FILE;
+    /* None of etcd's may even be looked up. */
+    fuzz_forbids_names = parser != NODE_FILE;
     if (parser == NODE_FILE)
         read_node_file((const char *)input.at, reader_left(&input));
     else if (parser == LISTING)

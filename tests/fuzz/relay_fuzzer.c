@@ -3,7 +3,6 @@
 #include "fuzz.h"
 #include "overlay/relay/pipeline.h"
 
-#include <netdb.h>
 #include <stdlib.h>
 
 enum { TAG_CONFIG, TAG_PACKETS, MOST_DATAGRAMS = 32 };
@@ -18,21 +17,6 @@ static const char CONFIG[] = "[blue]\nkey-file = a\nallow = 10.0.0.0/8, 2001:db8
 
 static const struct address SENDERS[] = {{{{[10] = 0xff, 0xff, 10, 0, 0, 9}}, 9},
                                          {{{0x20, 0x01, 0x0d, 0xb8, [15] = 9}}, 9}};
-
-int __real_getaddrinfo(const char *host, const char *service, const struct addrinfo *hints,
-                       struct addrinfo **results);
-int __wrap_getaddrinfo(const char *host, const char *service, const struct addrinfo *hints,
-                       struct addrinfo **results);
-
-/* No made-up name may reach a name server. */
-int __wrap_getaddrinfo(const char *host, const char *service, const struct addrinfo *hints,
-                       struct addrinfo **results)
-{
-    (void)hints;
-    return __real_getaddrinfo(
-        host, service, &(struct addrinfo){.ai_flags = AI_NUMERICHOST, .ai_socktype = SOCK_DGRAM},
-        results);
-}
 
 static struct pipeline pipeline;
 static bool unroutable;

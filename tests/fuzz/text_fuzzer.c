@@ -9,25 +9,10 @@
 #include "io/resolve.h"
 #include "wire/key.h"
 
-#include <netdb.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 enum parser { QUANTITY, OPTION, ADDRESS, KEY_FILE, TENANTS_FILE, PERF, PARSER_COUNT };
-
-int __real_getaddrinfo(const char *host, const char *service, const struct addrinfo *hints,
-                       struct addrinfo **results);
-int __wrap_getaddrinfo(const char *host, const char *service, const struct addrinfo *hints,
-                       struct addrinfo **results);
-
-/* No made-up name may reach a name server. */
-int __wrap_getaddrinfo(const char *host, const char *service, const struct addrinfo *hints,
-                       struct addrinfo **results)
-{
-    struct addrinfo numeric = *hints;
-    numeric.ai_flags |= AI_NUMERICHOST;
-    return __real_getaddrinfo(host, service, &numeric, results);
-}
 
 static void check_reason(const struct sleet_error *error)
 {

@@ -17,4 +17,5 @@ foreach(name ping auto etcd lab)
   set_tests_properties(overlay_${name} PROPERTIES LABELS cli TIMEOUT 300
                        ENVIRONMENT "${environment}")
 endforeach()
-set_tests_properties(overlay_lab PROPERTIES LABELS lab SKIP_REGULAR_EXPRESSION "OK \\(skipped")
+set_tests_properties(overlay_lab PROPERTIES LABELS lab)
+set_tests_properties(overlay_etcd overlay_lab PROPERTIES SKIP_REGULAR_EXPRESSION "OK \\(skipped")

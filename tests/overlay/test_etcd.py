@@ -3,10 +3,12 @@
 import base64
 import http.client
 import json
+import shutil
 import socket
 import ssl
 import subprocess
 import time
+import unittest
 from collections.abc import Callable
 from typing import Any
 
@@ -27,6 +29,7 @@ def encode(text: str) -> str:
     return base64.b64encode(text.encode()).decode()
 
 
+@unittest.skipUnless(shutil.which("etcd"), "no etcd; see scripts/install-packages servers")
 class EtcdTest(OverlayTest):
     def setUp(self) -> None:
         super().setUp()

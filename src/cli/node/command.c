@@ -7,7 +7,8 @@
 enum { MAX_FLAGS = 64 };
 
 static const char synopsis[] =
-    "Usage: sleet node --relay [--listen ADDRESS:PORT] [--key-file FILE] [--config FILE]\n"
+    "Usage: sleet node [--relay] [--forward] [--listen ADDRESS:PORT] [--key-file FILE]\n"
+    "                  [--config FILE]\n"
     "\n"
     "Relays the packets of tenants whose routes pass here, and hosts the services that the flags\n"
     "ask for, all on one UDP port: 7534 unless one is given. SIGHUP rereads --config, and SIGUSR1\n"
