@@ -67,7 +67,10 @@ void reports_conclude(struct connection *connection)
     const struct route_list *list = router_routes_for(connection->transport, connection->contact);
     const struct routing *routing = connection->paths.routing;
     struct itinerary *itinerary = router_itinerary(connection->transport, connection->contact);
-    for (size_t index = 0; itinerary && index < list->count; index++) {
+    if (!itinerary)
+        return;
+    itinerary->has_failure = false;
+    for (size_t index = 0; index < list->count; index++) {
         bool says_more = !itinerary->has_failure ||
                          (routing->reports[index].reason && !itinerary->failure.report.reason);
         if (list->routes[index].count && says_more) {

@@ -70,6 +70,7 @@ int contact_set_routes(struct transport *transport, struct contact *contact,
     if (!itinerary)
         return SLEET_ERROR_NO_MEMORY;
     itinerary->has_routes = list;
+    itinerary->has_failure &= list && route_list_has_relay(list);
     if (list)
         itinerary->list = *list;
     bool assigned = !contact->connection ||

@@ -199,7 +199,8 @@ bool routing_start(struct connection *connection, const struct arrival *arrival,
 {
     struct contact *contact = connection->contact;
     const struct route_list *list = router_routes_for(connection->transport, contact);
-    if (contact->itinerary)
+    /* The next call may begin before the program has asked why the last one failed. */
+    if (contact->itinerary && arrival)
         contact->itinerary->has_failure = false;
     bool chooses = is_caller || (contact->itinerary && contact->itinerary->has_routes);
     if (chooses && connection_tenant(connection) && !routing_assign(connection, list))

@@ -38,6 +38,8 @@ CASE(sleet_explain__names_the_relay_that_is_silent)
     assert_ok(sleet_peer_set_routes(pair.client, pair.peer, relay, NULL));
     assert_ok(SEND(pair.client, .peer = pair.peer));
     struct sleet_completion failure = expect(pair.client, SLEET_SEND, SLEET_ERROR_UNREACHABLE);
+    /* The next call does not wipe out what is known of this one. */
+    assert_ok(RECEIVE(pair.client, .peer = pair.peer));
     assert_explained(pair.client, failure, relay, "the route ends at hop 1: no answer from relay");
     assert_int_equal(counter(pair.server, "packets_received"), 0);
 }

@@ -30,7 +30,8 @@ static int set_afresh(const char *name, const char *value)
 
 static bool takes_text(const struct sleet_option_description *option)
 {
-    return strcmp(option->argument, "ADDR:PORT") == 0 || strcmp(option->argument, "LIST") == 0;
+    return strcmp(option->argument, "ADDR:PORT") == 0 || strcmp(option->argument, "LIST") == 0 ||
+           strcmp(option->argument, "FILE") == 0 || strcmp(option->argument, "ROUTES") == 0;
 }
 
 /* A value that is allowed and is not the default. A number's is the limit that its message gives.
