@@ -1,10 +1,30 @@
 #include "cli/forward/stream.h"
 
 #include "cli/failure.h"
+#include "io/clock.h"
 
 #include <sys/resource.h>
 
-enum { COMPLETIONS_AT_ONCE = 64 };
+enum { COMPLETIONS_AT_ONCE = 64, BULK_BYTES = 16384 };
+
+/* Being woken for every burst costs more than reading it. So while long messages keep coming, the
+ * loop pauses between polls, as a network card holds back its interrupts. */
+static const uint64_t BULK_LASTS_NS = 2 * MILLISECOND;
+static const uint64_t PAUSE_NS = 50 * MICROSECOND;
+
+static void pause_in_bulk(struct carrier *carrier, const struct sleet_completion *completions,
+                          int count)
+{
+    uint64_t now_ns = monotonic_ns();
+    for (int index = 0; index < count; index++)
+        if (completions[index].operation == SLEET_RECEIVE &&
+            completions[index].length >= BULK_BYTES)
+            carrier->bulk_until_ns = now_ns + BULK_LASTS_NS;
+    if (!count && now_ns < carrier->bulk_until_ns) {
+        struct timespec pause = timespec_from_ns(PAUSE_NS);
+        nanosleep(&pause, NULL);
+    }
+}
 
 static void on_endpoint(evutil_socket_t unused, short what, void *argument)
 {
@@ -17,6 +37,7 @@ static void on_endpoint(evutil_socket_t unused, short what, void *argument)
         if (operation)
             operation->complete(operation, &completions[index]);
     }
+    pause_in_bulk(carrier, completions, count);
 }
 
 /* The usual soft limit of 1,024 is there for select(), which we do not use. */

@@ -31,6 +31,7 @@ struct carrier {
     sleet_endpoint *endpoint;
     struct event_base *events;
     struct event *endpoint_ready;
+    uint64_t bulk_until_ns;
     struct budget budget;
     struct pool pool;
     uint64_t seed;
