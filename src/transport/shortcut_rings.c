@@ -12,6 +12,18 @@ enum {
     MOST_UNREPORTED_BYTES = RING_BYTES / 8,
 };
 
+/* ThreadSanitizer cannot tell that two mappings are one memory, so it is told of the order that a
+ * ring gives, as it assumes one for sockets. */
+#ifdef __SANITIZE_THREAD__
+#include <sanitizer/tsan_interface.h>
+static char all_rings;
+#define BEFORE_TELLING_PEER() __tsan_release(&all_rings)
+#define AFTER_HEARING_PEER() __tsan_acquire(&all_rings)
+#else
+#define BEFORE_TELLING_PEER() ((void)0)
+#define AFTER_HEARING_PEER() ((void)0)
+#endif
+
 static void call_peer(struct shortcut *shortcut)
 {
     if (atomic_load(&shortcut->outbound->reader_state) != READER_AWAY)
@@ -55,6 +67,7 @@ static void publish(struct shortcut *shortcut, struct record_head head, const ui
     record->head = head;
     if (header)
         memcpy(record->header, header, sizeof record->header);
+    BEFORE_TELLING_PEER();
     atomic_store(&record->stamp, shortcut->stamp_origin + shortcut->written);
     shortcut->written += record_bytes(&head, shortcut->written);
 }
@@ -157,6 +170,7 @@ bool shortcut_reap(struct shortcut *shortcut)
     look_at_consumed(shortcut);
     bool any = false;
     for (struct transport_message *message; (message = first_consumed(shortcut)); any = true) {
+        AFTER_HEARING_PEER();
         list_remove(&message->link);
         connection->sender.messages_undelivered--;
         connection->transport->events->delivered(connection->contact, message);
@@ -171,6 +185,7 @@ void shortcut_report(struct shortcut *shortcut)
     if (shortcut->reported == shortcut->read)
         return;
     shortcut->reported = shortcut->read;
+    BEFORE_TELLING_PEER();
     atomic_store(&shortcut->inbound->consumed, shortcut->read);
     call_peer(shortcut);
 }
@@ -207,6 +222,7 @@ bool shortcut_read(struct shortcut *shortcut, bool *broken)
     bool awaited = false;
     for (const struct record *record;
          shortcut->read - before < RING_BYTES && (record = next_record(shortcut));) {
+        AFTER_HEARING_PEER();
         struct record_head head = *(const volatile struct record_head *)&record->head;
         enum verdict verdict = VERDICT_MALFORMED;
         if (record_is_sound(&head, shortcut->read))
