@@ -1,9 +1,10 @@
 # The core does no I/O, and a test holds it to that.
 file(GLOB core_sources CONFIGURE_DEPENDS base/*.c wire/*.c congestion/*.c transport/*.c ops/*.c)
 file(GLOB system_sources CONFIGURE_DEPENDS io/*.c endpoint/*.c)
+file(GLOB_RECURSE memory_sources CONFIGURE_DEPENDS memory/*.c)
 
 add_library(sleet_core OBJECT ${core_sources})
-add_library(sleet_system OBJECT ${system_sources})
+add_library(sleet_system OBJECT ${system_sources} ${memory_sources})
 foreach(part sleet_core sleet_system)
   target_include_directories(${part} PRIVATE ${PROJECT_SOURCE_DIR}/include ${CMAKE_CURRENT_SOURCE_DIR})
   target_link_libraries(${part} PRIVATE OpenSSL::Crypto)
@@ -27,9 +28,7 @@ install(TARGETS sleet_shared)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/sleet TYPE INCLUDE)
 
 add_subdirectory(sim)
-if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/overlay/CMakeLists.txt)
-  add_subdirectory(overlay)
-endif()
+add_subdirectory(overlay)
 add_subdirectory(provider)
 add_subdirectory(cli)
 

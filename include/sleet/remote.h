@@ -103,6 +103,8 @@ enum sleet_type {
     SLEET_UINT64 = 8,
     SLEET_FLOAT32 = 9,
     SLEET_FLOAT64 = 10,
+    SLEET_FLOAT16 = 11, /* these two are for chains and collectives, and not for atomics */
+    SLEET_BFLOAT16 = 12,
 };
 
 /* What becomes of each element. Integers wrap round. */
@@ -127,6 +129,7 @@ enum sleet_function {
     SLEET_SWAP_IF_GREATER = 17,
     SLEET_SWAP_IF_GREATER_OR_EQUAL = 18,
     SLEET_SWAP_MASKED = 19, /* the operand's bits where the comparand has a 1; for integers */
+    SLEET_SUBTRACT = 20,    /* only for chains */
 };
 
 /* Each element is updated by one of the processor's own atomic instructions, and must be aligned to

@@ -49,6 +49,11 @@ enum sleet_status {
     SLEET_ERROR_UNSUPPORTED = -24,   /* the peer's release lacks the operation */
     SLEET_ERROR_KEY_FILE = -25,      /* a key file that cannot be read or written, or is damaged */
     SLEET_ERROR_WRONG_KEY = -26,     /* the two ends do not hold the same tenant's key */
+    SLEET_ERROR_QUOTA = -27,         /* the tenant's quota, or the memory node, is full */
+    SLEET_ERROR_INSTRUCTION = -28,   /* the memory node has no such instruction */
+    SLEET_ERROR_FORGOTTEN = -29,     /* a node lost its record of a chain; outcome unknown */
+    SLEET_ERROR_MISMATCH = -30,      /* members or nodes are not those that were expected */
+    SLEET_ERROR_DAMAGED = -31,       /* stored bytes are missing or fail their check */
 };
 
 enum { SLEET_REASON_BYTES = 256 };

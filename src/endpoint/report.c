@@ -50,6 +50,11 @@ static const struct status_words STATUSES[] = {
     AT(SLEET_ERROR_KEY_FILE) = {"unusable key file", NULL},
     AT(SLEET_ERROR_WRONG_KEY) = {"the two ends do not hold the same key",
                                  "give both the same file with --key-file or SLEET_KEY_FILE"},
+    AT(SLEET_ERROR_QUOTA) = {"the quota is full", NULL},
+    AT(SLEET_ERROR_INSTRUCTION) = {"unknown instruction", NULL},
+    AT(SLEET_ERROR_FORGOTTEN) = {"the node has no record of the chain, outcome unknown", NULL},
+    AT(SLEET_ERROR_MISMATCH) = {"the members do not agree", NULL},
+    AT(SLEET_ERROR_DAMAGED) = {"stored bytes are damaged", NULL},
 };
 
 static const struct {

@@ -30,7 +30,7 @@ CASE(sleet_status_text__each_status_has_words_of_its_own)
     const char *unknown = sleet_status_text(1);
     assert_string_equal(sleet_status_text(INT_MIN), unknown);
     assert_string_equal(sleet_status_text(-1000), unknown);
-    for (int status = SLEET_ERROR_WRONG_KEY; status <= SLEET_OK; status++)
+    for (int status = SLEET_ERROR_DAMAGED; status <= SLEET_OK; status++)
         for (int other = status + 1; other <= 1; other++)
             assert_string_not_equal(sleet_status_text(status), sleet_status_text(other));
 }
