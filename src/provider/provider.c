@@ -25,11 +25,14 @@ int provider_errno(int status)
     case SLEET_ERROR_INVALID:
     case SLEET_ERROR_UNKNOWN_PEER:
     case SLEET_ERROR_MISALIGNED:
+    case SLEET_ERROR_MISMATCH:
         return FI_EINVAL;
     case SLEET_ERROR_NO_MEMORY:
         return FI_ENOMEM;
     case SLEET_ERROR_SYSTEM:
     case SLEET_ERROR_UNDELIVERED:
+    case SLEET_ERROR_FORGOTTEN:
+    case SLEET_ERROR_DAMAGED:
         return FI_EIO;
     case SLEET_ERROR_ADDRESS:
         return FI_EADDRNOTAVAIL;
@@ -38,6 +41,7 @@ int provider_errno(int status)
     case SLEET_ERROR_AGAIN:
         return FI_EAGAIN;
     case SLEET_ERROR_LIMIT:
+    case SLEET_ERROR_QUOTA:
         return FI_ENOSPC;
     case SLEET_ERROR_NOT_FOUND:
         return FI_ENOENT;
@@ -65,6 +69,7 @@ int provider_errno(int status)
     case SLEET_ERROR_OUT_OF_RANGE:
         return FI_EACCES;
     case SLEET_ERROR_UNSUPPORTED:
+    case SLEET_ERROR_INSTRUCTION:
         return FI_EOPNOTSUPP;
     case SLEET_ERROR_WRONG_KEY:
         return FI_EKEYREJECTED;
