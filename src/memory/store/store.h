@@ -6,6 +6,10 @@
 #include "memory/conduit.h"
 #include "sleet/memory.h"
 
+/* A region is charged in whole units of 4 KiB, and at least one. */
+enum { STORE_MAX_TENANT_REGIONS = 1 << 18 };
+#define STORE_MAX_CAPACITY_BYTES (UINT64_C(1) << 44)
+
 struct store;
 
 struct store_setup {
@@ -51,3 +55,13 @@ int store_free(struct store *store, sleet_tenant tenant, uint64_t key);
 int store_flush(struct store *store, sleet_tenant tenant, uint64_t key);
 void store_query(const struct store *store, sleet_tenant tenant,
                  struct sleet_memory_status *status);
+
+/* Over all tenants, attached or not. */
+struct store_usage {
+    uint64_t capacity_bytes;
+    uint64_t used_bytes;
+    uint64_t regions;
+    bool file_failed; /* every change and flush now fails with SLEET_ERROR_SYSTEM */
+};
+
+struct store_usage store_usage(const struct store *store);
