@@ -3,6 +3,7 @@
 #include "ops/state.h"
 
 _Static_assert(sizeof(struct incoming) + 64 <= MESSAGE_COST_BYTES, "credit covers the bookkeeping");
+_Static_assert(sizeof(struct receive) <= MESSAGE_COST_BYTES, "and a receive that waits its turn");
 
 static uint64_t key_of(const struct incoming *incoming)
 {
@@ -18,6 +19,30 @@ static void place(const struct receive *receive, uint64_t offset, const uint8_t 
         memcpy(receive->buffer + offset, bytes, length);
 }
 
+/* Ordered messages into SLEET_MANY buffers complete in order too. Those who read such a buffer take
+ * it for a stream, and MPICH 5.0 loses part of a header that overtakes an earlier message. */
+static bool completes_in_turn(const struct receive *receive, const struct message_header *header)
+{
+    return receive->sharers && header->flags & MESSAGE_ORDERED;
+}
+
+KEPT_APART static void complete_in_turn(struct peer *peer, struct receive *receive, int status)
+{
+    if (!list_is_linked(&receive->match_link))
+        list_append(&peer->filling, &receive->match_link);
+    receive->operation.completion.status = status;
+    receive->filled = true;
+    credit_hold_record(peer);
+    LIST_FOR_EACH (link, &peer->filling) {
+        struct receive *first = CONTAINER_OF(link, struct receive, match_link);
+        if (!first->filled)
+            return;
+        list_remove(link);
+        credit_release_record(peer);
+        match_complete(peer->engine, first, first->operation.completion.status);
+    }
+}
+
 static void complete_receive(struct peer *peer, struct receive *receive,
                              const struct message_header *header, int status)
 {
@@ -29,7 +54,10 @@ static void complete_receive(struct peer *peer, struct receive *receive,
         counters->message_bytes_received += completion->length;
         status = header->length > receive->capacity ? SLEET_ERROR_TRUNCATED : SLEET_OK;
     }
-    match_complete(peer->engine, receive, status);
+    if (completes_in_turn(receive, header))
+        complete_in_turn(peer, receive, status);
+    else
+        match_complete(peer->engine, receive, status);
 }
 
 static void drop_staging(struct incoming *incoming)
@@ -102,6 +130,8 @@ static void pull(struct incoming *incoming)
 KEPT_APART void incoming_attach(struct incoming *incoming, struct receive *receive)
 {
     incoming->receive = receive;
+    if (completes_in_turn(receive, &incoming->header))
+        list_append(&incoming->peer->filling, &receive->match_link);
     incoming->peer->receives++;
     peer_touch(incoming->peer);
     if (incoming->status != SLEET_OK) {

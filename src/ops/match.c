@@ -103,6 +103,7 @@ struct receive *match_take(struct engine *engine, struct receive *receive,
     }
     *part = *receive;
     list_init(&part->operation.link);
+    list_init(&part->match_link);
     ++*receive->sharers;
     receive->buffer += header->length;
     receive->capacity -= header->length;
@@ -235,6 +236,7 @@ int engine_post_receive(struct engine *engine, const struct sleet_receive_reques
     receive->ignore = request->ignore;
     receive->stamp = ++engine->last_stamp;
     receive->patient = request->flags & SLEET_PATIENT;
+    receive->filled = false;
     if (!incoming || many) {
         post(engine, receive);
         return SLEET_OK;

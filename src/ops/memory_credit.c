@@ -115,6 +115,17 @@ void credit_release(struct peer *peer, const struct message_header *header)
     wake_one_short(peer->engine);
 }
 
+void credit_hold_record(struct peer *peer)
+{
+    peer->credit.held_bytes += MESSAGE_COST_BYTES;
+    peer->engine->promised_bytes += MESSAGE_COST_BYTES;
+}
+
+void credit_release_record(struct peer *peer)
+{
+    credit_release(peer, &(struct message_header){0});
+}
+
 void credit_review(struct peer *peer)
 {
     struct credit *credit = &peer->credit;

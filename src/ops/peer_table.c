@@ -62,9 +62,9 @@ struct peer *peer_create(struct engine *engine)
     peer->awaiting_answer.seed = engine->transport.map_seed;
     peer->accesses.seed = engine->transport.map_seed;
     peer->incoming.seed = engine->transport.map_seed;
-    struct list *lists[] = {&peer->unsettled_link,   &peer->waiting, &peer->sending,
-                            &peer->unconfirmed,      &peer->posted,  &peer->unexpected,
-                            &peer->credit.short_link};
+    struct list *lists[] = {&peer->unsettled_link, &peer->waiting,          &peer->sending,
+                            &peer->unconfirmed,    &peer->posted,           &peer->unexpected,
+                            &peer->filling,        &peer->credit.short_link};
     for (size_t index = 0; index < ARRAY_LENGTH(lists); index++)
         list_init(lists[index]);
     /* If nothing comes to use it, settling frees it. */

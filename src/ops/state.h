@@ -62,8 +62,8 @@ struct posting {
 
 struct receive {
     struct operation operation; /* on the engine's `posted` until it matches */
-    struct list match_link;
-    struct peer *peer; /* NULL while any will do */
+    struct list match_link;     /* after the match, it may be on its sender's `filling` */
+    struct peer *peer;          /* NULL while any will do */
     uint8_t *buffer;
     uint64_t capacity;
     uint64_t ignore;
@@ -72,6 +72,7 @@ struct receive {
     uint64_t *sharers; /* how many of them are not complete; otherwise NULL */
     uint64_t least_room;
     bool patient;
+    bool filled; /* and waits only for those before it on `filling` */
 };
 
 /* A message that could not be finished with when its first piece came. */
@@ -145,6 +146,7 @@ struct peer {
 
     struct list posted;
     struct list unexpected;
+    struct list filling; /* SLEET_MANY receives of its ordered messages, which complete in turn */
     struct map incoming;
     uint64_t next_to_match;
     struct map accesses;
@@ -307,6 +309,10 @@ bool credit_covers(const struct peer *peer, const struct message_header *header)
 bool credit_is_scarce(const struct peer *peer);
 void credit_charge(struct peer *peer, const struct message_header *header);
 void credit_release(struct peer *peer, const struct message_header *header);
+
+/* These two pay for a record that outlives its message, so that a peer cannot pile them up. */
+void credit_hold_record(struct peer *peer);
+void credit_release_record(struct peer *peer);
 void credit_review(struct peer *peer);
 
 /* The sending side. Returns false, and asks for more, if the credit does not reach. */

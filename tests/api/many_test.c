@@ -85,6 +85,25 @@ CASE(many__only_its_last_completion_frees_the_buffer)
             memcmp(buffer + done[index].offset, sent + done[index].tag, done[index].length), 0);
 }
 
+/* Each short message is whole long before the one ahead of it, whose body has to be pulled. */
+CASE(many__ordered_messages_complete_in_order_from_buffer_to_buffer)
+{
+    enum { BUFFERS = 4, COUNT = 3 * BUFFERS, LONG_BYTES = 300000 };
+    struct pair pair = connect_pair("");
+    const uint8_t *sent = new_pattern(LONG_BYTES, 1);
+    for (size_t index = 0; index < BUFFERS; index++)
+        assert_ok(RECEIVE(pair.server, .buffer = new_buffer(LONG_BYTES + 2),
+                          .length = LONG_BYTES + 2, .ignore = UINT64_MAX, .flags = SLEET_MANY));
+    for (size_t tag = 0; tag < COUNT; tag++)
+        assert_ok(SEND(pair.client, .peer = pair.peer, .buffer = sent, .tag = tag,
+                       .length = tag % 3 == 1 ? LONG_BYTES : 1, .flags = SLEET_ORDERED));
+    for (size_t tag = 0; tag < COUNT; tag++) {
+        struct sleet_completion done = expect(pair.server, SLEET_RECEIVE, SLEET_OK);
+        assert_int_equal(done.tag, tag);
+        assert_int_equal(done.flags, tag % 3 == 2 ? 0 : SLEET_MORE);
+    }
+}
+
 CASE(many__can_be_canceled_after_it_has_taken_messages)
 {
     struct pair pair = connect_pair("");
@@ -122,6 +141,7 @@ int main(void)
         EVERY_ROUTE(many__a_full_buffer_ends_it_and_the_last_message_may_be_truncated),
         EVERY_ROUTE(many__takes_the_messages_that_wait_and_match_oldest_first),
         BOTH_DRIVERS(many__only_its_last_completion_frees_the_buffer),
+        BOTH_DRIVERS(many__ordered_messages_complete_in_order_from_buffer_to_buffer),
         EVERY_ROUTE(many__can_be_canceled_after_it_has_taken_messages),
         BOTH_DRIVERS(many__for_one_peer_fails_when_that_peer_closes),
     };

@@ -69,6 +69,30 @@ void check_accumulate(void)
     close_window(&window);
 }
 
+/* MPICH sends the shorter one whole, in several packets, and of the longer only a header. It
+ * crashes if the provider reports that header first. */
+void check_mixed_accumulates(void)
+{
+    enum { PAIRS = 10, SHORTER = ELEMENTS / 2 };
+    static double ones[ELEMENTS];
+    for (int i = 0; i < ELEMENTS; i++)
+        ones[i] = 1;
+    struct window window = open_window(sizeof ones, NULL);
+    MPI_Win_lock_all(0, window.handle);
+    for (int i = 0; i < 2 * PAIRS; i++) {
+        int count = i % 2 ? ELEMENTS : SHORTER;
+        MPI_Accumulate(ones, count, MPI_DOUBLE, partner, 0, count, MPI_DOUBLE, MPI_SUM,
+                       window.handle);
+    }
+    MPI_Win_unlock_all(window.handle);
+    settle(&window);
+
+    const double *sums = window.memory;
+    for (int i = 0; i < ELEMENTS; i++)
+        REQUIRE(sums[i] == (i < SHORTER ? 2 * PAIRS : PAIRS));
+    close_window(&window);
+}
+
 /* Two counters, of 64 and of 32 bits, on two ranks. */
 void check_fetch_and_op(void)
 {

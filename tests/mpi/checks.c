@@ -34,6 +34,7 @@ static const struct check {
     CHECK(windows, strided_requests),
     CHECK(windows, computing_target),
     CHECK(windows, accumulate),
+    CHECK(windows, mixed_accumulates),
     CHECK(windows, fetch_and_op),
     CHECK(windows, compare_and_swap),
     /* Apart, because Open MPI 4.1.4 hangs in it over libfabric's own provider too. */

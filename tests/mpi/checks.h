@@ -64,6 +64,7 @@ void check_strided_requests(void);
 void check_dynamic_window(void);
 void check_computing_target(void);
 void check_accumulate(void);
+void check_mixed_accumulates(void);
 void check_fetch_and_op(void);
 void check_compare_and_swap(void);
 void check_threaded_messages(void);

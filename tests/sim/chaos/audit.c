@@ -149,10 +149,9 @@ void audit_order(const struct world *world)
             continue;
         for (size_t first = 0; first < second; first++) {
             const struct message *earlier = &world->messages[first];
-            bool same_stream = earlier->request.flags & SLEET_ORDERED &&
-                               earlier->sender == later->sender &&
-                               earlier->request.peer == later->request.peer;
-            REQUIRE(world, !same_stream || !went_to_later_receive(earlier, later->taken_by),
+            REQUIRE(world,
+                    !are_ordered_together(earlier, later) ||
+                        !went_to_later_receive(earlier, later->taken_by),
                     "ordered message %zu matched before message %zu", second, first);
         }
     }

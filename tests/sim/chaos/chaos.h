@@ -91,6 +91,12 @@ struct message {
     bool left_behind; /* it had arrived, or may have, at an endpoint that then ended */
 };
 
+static inline bool are_ordered_together(const struct message *one, const struct message *other)
+{
+    return one->request.flags & other->request.flags & SLEET_ORDERED &&
+           one->sender == other->sender && one->request.peer == other->request.peer;
+}
+
 struct receive_record {
     struct process *owner;
     uint32_t from_host; /* or NO_HOST */
@@ -328,6 +334,12 @@ void flush_complete(struct flush_record *flush, const struct sleet_completion *c
  * SLEET_MANY. */
 struct receive_record *parts_split(struct receive_record *whole,
                                    const struct sleet_completion *completion);
+
+/* No later ordered message of the sender's may have completed into the same buffer. */
+void parts_audit_turn(const struct receive_record *part, const struct message *message);
+
+/* Its process ends, and with it the messages that are whole but wait for their turn to complete. */
+void parts_note_left_behind(const struct receive_record *whole);
 
 /* ---- ledger.c ---- */
 

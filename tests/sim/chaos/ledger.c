@@ -180,6 +180,7 @@ static void take_message(struct receive_record *receive, struct message *message
     REQUIRE(world, is_unwritten(bytes + receive->request.length, GUARD_BYTES),
             "message %zu overran its buffer", index_of(message));
     posting_audit_fences(world, &message->posting);
+    parts_audit_turn(receive, message);
     message->taken_by = receive;
 }
 
@@ -286,6 +287,8 @@ void ledger_note_left_behind(struct process *process)
             world->messages[index_of(receive->promised)].left_behind = true;
         else if (receive->request.flags & SLEET_QUIET)
             world->messages[receive->request.tag >> TAG_GROUP_BITS].left_behind = true;
+        else if (receive->request.flags & SLEET_MANY)
+            parts_note_left_behind(receive);
     }
 }
 

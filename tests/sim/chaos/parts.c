@@ -67,3 +67,36 @@ struct receive_record *parts_split(struct receive_record *whole,
         end_whole(whole);
     return part;
 }
+
+void parts_audit_turn(const struct receive_record *part, const struct message *message)
+{
+    const struct world *world = part->owner->world;
+    const struct message *end = world->messages + world->message_count;
+    for (const struct message *later = message + 1; part->whole && later < end; later++)
+        REQUIRE(world,
+                !later->taken_by || later->taken_by->whole != part->whole ||
+                    !are_ordered_together(message, later),
+                "message %td completed before message %td", later - world->messages,
+                message - world->messages);
+}
+
+static bool follows_missing_message(const struct message *message)
+{
+    for (const struct message *earlier = message->sender->world->messages; earlier < message;
+         earlier++)
+        if (!earlier->taken_by && are_ordered_together(earlier, message))
+            return true;
+    return false;
+}
+
+void parts_note_left_behind(const struct receive_record *whole)
+{
+    struct world *world = whole->owner->world;
+    for (struct message *message = world->messages;
+         message < world->messages + world->message_count; message++)
+        message->left_behind |=
+            message->posting.to_host == whole->owner->host &&
+            message->request.channel == whole->request.channel &&
+            !((message->request.tag ^ whole->request.tag) & ~whole->request.ignore) &&
+            follows_missing_message(message);
+}

@@ -76,6 +76,8 @@ BUGS = [
         "send->flags & SLEET_MATCHED ? MESSAGE_AWAITS_MATCH : 0", "0"),
     Bug("a shared buffer is given back early", "ops/match.c",
         "completion.flags |= SLEET_MORE;", "completion.flags |= status ? 0 : SLEET_MORE;"),
+    Bug("a shared buffer's messages complete out of turn", "ops/incoming.c",
+        "return receive->sharers &&", "return false &&"),
 ]
 
 
