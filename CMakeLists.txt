@@ -1,6 +1,10 @@
 cmake_minimum_required(VERSION 3.18)
 project(sleet VERSION 0.2.0 DESCRIPTION "RDMA for any IP network" LANGUAGES C)
 
+# Otherwise the installer's umask decides who may use what root installs.
+set(CMAKE_INSTALL_DEFAULT_DIRECTORY_PERMISSIONS
+    OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE WORLD_READ WORLD_EXECUTE)
+
 include(CTest)
 include(GNUInstallDirs)
 include(cmake/Compiler.cmake)
@@ -11,6 +15,8 @@ find_package(OpenSSL REQUIRED COMPONENTS Crypto)
 
 add_subdirectory(src)
 add_subdirectory(examples)
+add_subdirectory(man)
+add_subdirectory(packaging)
 if(BUILD_TESTING)
   add_subdirectory(tests)
 endif()

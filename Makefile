@@ -4,7 +4,9 @@
 #   make demo      run an MPI job over Sleet on loopback
 #   make test      run the tests; CTEST_FLAGS='-L cli' picks some
 #   make lint      check the format and run the linters
-#   make install   install under PREFIX
+#   make install   install under PREFIX, which may be ~/.local
+#   make package   make a Debian package in build/
+#   make bench     as root, measure anew every figure in the docs; SCENARIOS='tail sim' picks some
 #   make clean     remove the build folder
 #
 # All but `make clean` first install the Debian packages that they lack.
@@ -14,13 +16,15 @@ PREFIX ?= /usr/local
 JOBS ?= $(shell nproc)
 CMAKE_FLAGS ?=
 CTEST_FLAGS ?=
+SCENARIOS ?=
+ROUNDS ?= 3
 
 MAKEFLAGS += --no-print-directory
 
 configure = cmake -S . -B "$(BUILD)" --log-level=WARNING -DBUILD_TESTING=$(1) $(CMAKE_FLAGS)
 compile = cmake --build "$(BUILD)" --parallel $(JOBS)
 
-.PHONY: all demo test-programs test lint install clean
+.PHONY: all demo test-programs test lint install package bench clean
 
 all:
 	@scripts/install-packages build
@@ -32,7 +36,7 @@ demo: all
 	@scripts/demo "$(BUILD)"
 
 test-programs:
-	@scripts/install-packages build mpi lab test
+	@scripts/install-packages build mpi lab test package
 	$(call configure,ON)
 	$(compile)
 
@@ -46,6 +50,16 @@ lint:
 
 install: all
 	cmake --install "$(BUILD)" --prefix "$(PREFIX)"
+
+package:
+	@scripts/install-packages build package
+	$(call configure,OFF)
+	$(compile)
+	cpack --config "$(BUILD)/CPackConfig.cmake" -B "$(BUILD)"
+
+bench: all
+	@scripts/install-packages mpi lab servers
+	lab/publish --build "$(BUILD)" --rounds $(ROUNDS) $(SCENARIOS)
 
 clean:
 	rm -rf "$(BUILD)"

@@ -18,13 +18,14 @@ target_include_directories(sleet_static PUBLIC ${PROJECT_SOURCE_DIR}/include ${C
 target_link_libraries(sleet_static PUBLIC OpenSSL::Crypto Threads::Threads)
 
 add_library(sleet_shared SHARED ${library_objects})
-target_include_directories(sleet_shared INTERFACE ${PROJECT_SOURCE_DIR}/include)
+target_include_directories(sleet_shared INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 target_link_libraries(sleet_shared PRIVATE OpenSSL::Crypto Threads::Threads)
 target_link_options(sleet_shared PRIVATE -Wl,--version-script=${CMAKE_CURRENT_SOURCE_DIR}/libsleet.map)
-set_target_properties(sleet_shared PROPERTIES OUTPUT_NAME sleet VERSION ${PROJECT_VERSION}
-                      SOVERSION 0 LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/libsleet.map)
+set_target_properties(sleet_shared PROPERTIES OUTPUT_NAME sleet EXPORT_NAME sleet
+                      VERSION ${PROJECT_VERSION} SOVERSION 0
+                      LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/libsleet.map)
 
-install(TARGETS sleet_shared)
+install(TARGETS sleet_shared EXPORT sleet INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/sleet TYPE INCLUDE)
 
 add_subdirectory(sim)

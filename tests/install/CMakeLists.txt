@@ -1,5 +1,11 @@
-add_test(NAME install
-         COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR}
-                 ${CMAKE_INSTALL_LIBDIR})
-set_tests_properties(install PROPERTIES LABELS install TIMEOUT 120
-                     ENVIRONMENT "CC=${CMAKE_C_COMPILER};CMAKE=${CMAKE_COMMAND}")
+# The first makes a build of its own, which one folder's tests need do only once.
+if(CMAKE_CROSSCOMPILING OR SLEET_SANITIZE)
+  return()
+endif()
+
+add_test(NAME install COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check)
+set_tests_properties(install PROPERTIES LABELS install TIMEOUT 900 PROCESSORS 2 SKIP_RETURN_CODE 77)
+
+add_test(NAME install_completion
+         COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/completion $<TARGET_FILE:sleet_command>)
+set_tests_properties(install_completion PROPERTIES LABELS install TIMEOUT 120)
