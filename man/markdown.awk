@@ -22,7 +22,7 @@ function row(    cells, count, column, term, text) {
         if (titles[column] == "Setting")
             term = term " " cells[column]
         else
-            text = text (text ? "++\n\t" : "\n\t") \
+            text = text (text ? "++\n" : "\n\t") \
                 inline((titles[column] == "Meaning" ? "" : titles[column] ": ") cells[column])
     }
     emit(inline(term) text "\n")

@@ -36,13 +36,13 @@ set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION net)
 set(CPACK_DEBIAN_PACKAGE_DESCRIPTION
 "Sleet carries reliable messages and remote-memory operations over every path
-of a network at once, on plain UDP and without root. This package has the sleet
+of a network at once, on plain UDP and without root. This package has the
 command, libsleet with its headers, and the libfabric provider for MPI jobs.")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "openmpi-bin, bash-completion")
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
-set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS_POLICY ">=")
 set(CPACK_DEBIAN_PACKAGE_CONTROL_STRICT_PERMISSION ON)
+set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA ${CMAKE_CURRENT_BINARY_DIR}/shlibs)
+file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/shlibs "libsleet 0 sleet (>= ${PROJECT_VERSION})\n")
 foreach(name triggers postinst prerm postrm)
   list(APPEND CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA ${CMAKE_CURRENT_SOURCE_DIR}/debian/${name})
 endforeach()
