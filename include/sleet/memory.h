@@ -60,6 +60,10 @@ int sleet_memory_rename(sleet_memory *memory, const struct sleet_handle *handle,
 int sleet_memory_free(sleet_memory *memory, const struct sleet_handle *handle,
                       struct sleet_error *error);
 
+/* The same, but only if the region still has this name; otherwise SLEET_ERROR_NOT_FOUND. */
+int sleet_memory_free_named(sleet_memory *memory, const struct sleet_handle *handle,
+                            const char *name, struct sleet_error *error);
+
 /* Returns once every completed change to the region is on the disk, if its node has a file. */
 int sleet_memory_flush(sleet_memory *memory, const struct sleet_handle *handle,
                        struct sleet_error *error);
@@ -126,7 +130,8 @@ struct sleet_chain {
     /* The rest are set when it completes. */
     size_t output_length;
     int32_t status;
-    uint32_t failed_step;
+    uint16_t failed_step;
+    uint16_t steps_done; /* that are known to have taken effect in whole */
 };
 
 /* Starts a chain. It, and all that it points to, is the client's until sleet_chain_wait() gives it
@@ -163,7 +168,7 @@ enum sleet_memory_collective_kind {
 };
 
 /* Works in place, on the vector at `offset` of each member. Of n parts, part i begins at element
- * count * i / n. The vectors go from node to node, and never through the client. */
+ * count * i / n. Sums have the same bits on every member and in every run. */
 struct sleet_memory_collective {
     size_t size;
     const struct sleet_handle *members;

@@ -140,6 +140,11 @@ uint64_t progress_prepare_sleep(sleet_endpoint *endpoint);
 void progress_sleep(const sleet_endpoint *endpoint, int descriptor, bool on_sockets,
                     uint64_t until_ns);
 
+/* ---- report.c ---- */
+
+/* What to do about a status that a completion can have, or NULL. */
+const char *status_next_step(int status);
+
 /* ---- helper.c ---- */
 
 int helper_start(sleet_endpoint *endpoint, struct sleet_error *error);

@@ -82,6 +82,11 @@ const char *sleet_status_text(int status)
     return words_for(status).text;
 }
 
+const char *status_next_step(int status)
+{
+    return words_for(status).next_step;
+}
+
 static const char *action_of(const struct sleet_completion *completion)
 {
     static const char *const ACTIONS[] = {

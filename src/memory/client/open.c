@@ -1,0 +1,71 @@
+/* A client on a real endpoint. */
+#include "memory/client/client.h"
+
+#include "base/error.h"
+#include "endpoint/endpoint.h"
+#include "io/clock.h"
+
+#include <limits.h>
+#include <sys/random.h>
+
+/* Every call has had its answer by then, and a goodbye is not worth a wait for a dead node. */
+static const char LINGER[] = "200ms";
+
+static int wait_ms(uint64_t until_ns)
+{
+    if (until_ns == NEVER)
+        return -1;
+    uint64_t wait_ns = excess(until_ns, monotonic_ns());
+    return (int)min_u64((wait_ns + MILLISECOND - 1) / MILLISECOND, INT_MAX);
+}
+
+/* It empties the queue, since a timer must not be believed while its outcome waits there. */
+static void pump(sleet_memory *client, uint64_t until_ns)
+{
+    struct sleet_completion completions[32];
+    int count = ARRAY_LENGTH(completions);
+    for (int timeout_ms = wait_ms(until_ns); count == ARRAY_LENGTH(completions); timeout_ms = 0) {
+        count = sleet_wait(client->setup.conduit.owner, completions, ARRAY_LENGTH(completions),
+                           timeout_ms);
+        for (int index = 0; index < count; index++)
+            client_complete(client, &completions[index]);
+    }
+}
+
+int sleet_memory_open(const sleet_options *options, sleet_memory **memory,
+                      struct sleet_error *error)
+{
+    if (!memory)
+        return error_set(error, SLEET_ERROR_INVALID,
+                         "sleet_memory_open() needs a place for the client");
+    *memory = NULL;
+    struct sleet_options own;
+    struct client_setup setup = {.pump = pump};
+    int status = options_resolve(options, &own.config, error);
+    if (status == SLEET_OK)
+        status = sleet_options_set(&own, "linger", LINGER, error);
+    if (status != SLEET_OK)
+        return status;
+    if (getrandom(&setup.seed, sizeof setup.seed, 0) != sizeof setup.seed)
+        return error_set(error, SLEET_ERROR_SYSTEM, "the kernel gives no random bytes");
+    sleet_endpoint *endpoint;
+    status = sleet_open(&own, &endpoint, error);
+    if (status != SLEET_OK)
+        return status;
+    setup.conduit = conduit_of_endpoint(endpoint);
+    setup.timeout_ns = own.config.timeout_ns;
+    *memory = client_create(&setup);
+    if (*memory)
+        return SLEET_OK;
+    sleet_close(endpoint);
+    return error_set(error, SLEET_ERROR_NO_MEMORY, "out of memory");
+}
+
+void sleet_memory_close(sleet_memory *memory)
+{
+    if (!memory)
+        return;
+    client_leave(memory);
+    sleet_close(memory->setup.conduit.owner);
+    client_destroy(memory);
+}
