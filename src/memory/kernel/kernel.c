@@ -3,6 +3,12 @@
 #include <stdatomic.h>
 
 const struct kernel_set *const kernel_sets[] = {
+#if defined(__x86_64__)
+    &avx512_kernels,
+    &avx2_kernels,
+#elif defined(__aarch64__)
+    &neon_kernels,
+#endif
     &scalar_kernels,
     NULL,
 };

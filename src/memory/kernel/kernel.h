@@ -1,4 +1,5 @@
-/* Vector arithmetic, which gives the same bits on every processor. */
+/* Vector arithmetic, which gives the same bits on every processor, whatever the thread's
+ * floating-point modes. docs/arithmetic.md says what they are. */
 #pragma once
 
 #include "base/basics.h"

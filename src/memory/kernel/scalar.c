@@ -110,9 +110,4 @@ static inline void apply(unsigned function, unsigned type, uint8_t *target, cons
     }
 }
 
-static bool always(void)
-{
-    return true;
-}
-
-DEFINE_KERNEL_SET(scalar, always);
+DEFINE_KERNEL_SET(scalar, always_usable);

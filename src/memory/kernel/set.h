@@ -20,6 +20,9 @@ const struct kernel_set *kernel_fastest_set(void);
 
 /* ---- For those who define a set ---- */
 
+/* A separate target this long would not stay in the cache, so it is written past it. */
+enum { LEAST_STREAMED_BYTES = 8 * 1024 * 1024 };
+
 struct element_format {
     unsigned bytes;
     uint64_t infinity; /* 0 for integers */
@@ -52,6 +55,11 @@ static inline struct element_format element_format_of(unsigned type)
     default:
         return (struct element_format){0};
     }
+}
+
+static inline bool always_usable(void)
+{
+    return true;
 }
 
 static inline bool is_extreme(unsigned function)
