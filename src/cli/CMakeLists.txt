@@ -3,17 +3,20 @@ pkg_check_modules(INIH REQUIRED IMPORTED_TARGET inih)
 
 # What every subcommand may use. It is a library so that the tests can call it.
 add_library(sleet_cli_common STATIC
+  addends.c
   failure.c flags.c histogram.c ini_file.c interrupt.c json_line.c tenant_list.c tenants.c units.c)
 target_include_directories(sleet_cli_common
   PUBLIC ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(sleet_cli_common PUBLIC sleet_static PkgConfig::JANSSON PkgConfig::INIH)
 
 add_library(sleet_cli_perf STATIC
+  perf/allreduce.c perf/members.c
   perf/announce.c perf/client.c perf/command.c perf/completions.c perf/load.c perf/pattern.c
   perf/places.c perf/protocol.c perf/report.c perf/server.c perf/session.c)
 target_link_libraries(sleet_cli_perf PUBLIC sleet_cli_auto)
 
 add_library(sleet_cli_sim STATIC
+  sim/allreduce.c
   sim/command.c sim/plan.c sim/plan_faults.c sim/plan_memory.c sim/plan_runs.c sim/progress.c
   sim/report.c sim/report_json.c sim/session.c sim/values.c)
 target_link_libraries(sleet_cli_sim PUBLIC sleet_cli_common sleet_sim)

@@ -1,18 +1,22 @@
 /* The command line of `sleet sim`. */
+#include <string.h>
+
 #include "cli/commands.h"
 #include "cli/failure.h"
 #include "cli/flags.h"
+#include "cli/sim/allreduce.h"
 #include "cli/sim/session.h"
 #include "endpoint/endpoint.h"
 
 static const char synopsis[] =
-    "Usage: sleet sim incast|permutation|mixed [FLAG...]\n"
+    "Usage: sleet sim incast|permutation|mixed|allreduce [FLAG...]\n"
     "\n"
     "Runs Sleet's own transport on a simulated leaf-spine fabric, in virtual time.\n"
     "\n"
     "  incast        Many hosts send to host 0 at once\n"
     "  permutation   Every host sends to one other at once\n"
     "  mixed         Flows of many sizes start at random, between random hosts\n"
+    "  allreduce     The hosts add up a vector each (default 4 hosts and 16MiB)\n"
     "\n"
     "  sleet sim incast --compare delay,dcqcn,timely --plot incast.svg\n"
     "  sleet sim permutation --compare delay,delay+pin\n"
@@ -38,12 +42,16 @@ static int run(const struct command_line *line, void *arguments)
         return fail_setup(status, &error);
     struct sim_plan plan;
     struct sim_output output = {given->json, given->plot, 2 * SECOND};
-    int code = plan_read(given, &config, &plan);
+    bool reduces = given->workload && strcmp(given->workload, "allreduce") == 0;
+    int code = reduces ? sim_allreduce_prepare(given) : EXIT_OK;
+    if (code == EXIT_OK)
+        code = plan_read(given, &config, &plan);
     if (code == EXIT_OK)
         code = flag_read_duration("progress", given->progress, &output.progress_interval_ns);
     if (code == EXIT_OK)
-        code = plan_check_memory(&plan, given->memory_limit);
-    return code == EXIT_OK ? sim_session_run(&plan, &output) : code;
+        code = plan_check_memory(&plan, reduces ? sim_allreduce_memory_bytes(&plan) : 0,
+                                 given->memory_limit);
+    return code == EXIT_OK ? (reduces ? sim_allreduce_run : sim_session_run)(&plan, &output) : code;
 }
 
 int sim_command(int argc, char **argv)

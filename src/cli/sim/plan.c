@@ -17,14 +17,15 @@ const char *const WORKLOAD_NAMES[3] = {
 static int read_kind(const struct sim_arguments *given, struct experiment *experiment)
 {
     if (!given->workload)
-        return fail_usage("name a workload: incast, permutation or mixed; see 'sleet sim --help'");
+        return fail_usage(
+            "name a workload: incast, permutation, mixed or allreduce; see 'sleet sim --help'");
     for (size_t kind = 0; kind < ARRAY_LENGTH(WORKLOAD_NAMES); kind++) {
         if (strcmp(given->workload, WORKLOAD_NAMES[kind]) == 0) {
             experiment_init(experiment, (enum workload_kind)kind);
             return EXIT_OK;
         }
     }
-    return fail_usage("the workload must be incast, permutation or mixed, not '%s'",
+    return fail_usage("the workload must be incast, permutation, mixed or allreduce, not '%s'",
                       given->workload);
 }
 

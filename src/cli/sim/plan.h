@@ -41,4 +41,4 @@ int plan_read_runs(const struct sim_arguments *given, const struct experiment *c
 int plan_read_faults(const char *text, struct experiment *experiment);
 
 /* plan_memory.c: refuses a plan that needs more than the limit, or than this process can have. */
-int plan_check_memory(const struct sim_plan *plan, const char *limit);
+int plan_check_memory(const struct sim_plan *plan, double extra_bytes, const char *limit);

@@ -40,12 +40,13 @@ static uint64_t available_bytes(void)
     return getrlimit(RLIMIT_AS, &limit) == 0 ? min_u64(bytes, limit.rlim_cur) : bytes;
 }
 
-int plan_check_memory(const struct sim_plan *plan, const char *limit)
+int plan_check_memory(const struct sim_plan *plan, double extra_bytes, const char *limit)
 {
     uint64_t limit_bytes = available_bytes();
     int code = value_read_size("memory-limit", limit, "1MiB", "1024TiB", &limit_bytes);
     for (size_t index = 0; index < plan->run_count && code == EXIT_OK; index++) {
-        double bytes = experiment_memory_bytes(&plan->runs[index].experiment, plan->run_count);
+        double bytes =
+            extra_bytes + experiment_memory_bytes(&plan->runs[index].experiment, plan->run_count);
         if (bytes > (double)limit_bytes)
             code = fail("this run needs about %s of memory, but %s %s; lower --size, --flows or "
                         "--hosts, or %s --memory-limit",

@@ -89,6 +89,15 @@ struct progress {
     double share_done; /* an estimate, from 0 to 1 */
 };
 
+struct scheduled_fault {
+    struct sim_network *network;
+    const struct timed_fault *fault;
+};
+
+/* Their times count from now. `scheduled` must last as long as the run. */
+void experiment_schedule_faults(const struct experiment *experiment, struct sim_network *network,
+                                struct scheduled_fault scheduled[EXPERIMENT_MAX_FAULTS]);
+
 /* Is called often, and returns false to end the run early. */
 typedef bool experiment_watcher(void *context, const struct progress *progress);
 

@@ -7,13 +7,6 @@
 
 static const uint64_t FIRST_SAMPLE_INTERVAL_NS = 100;
 
-struct run;
-
-struct pending_fault {
-    struct run *run;
-    const struct timed_fault *fault;
-};
-
 struct run {
     const struct experiment *experiment;
     struct result *result;
@@ -31,7 +24,7 @@ struct run {
     uint64_t measured_ns; /* when the statistics start, in the workload's */
     double wire_bytes;    /* of all the flows */
     uint64_t unmeasured_bytes;
-    struct pending_fault faults[EXPERIMENT_MAX_FAULTS];
+    struct scheduled_fault faults[EXPERIMENT_MAX_FAULTS];
 };
 
 static uint64_t elapsed_ns(const struct run *run)
@@ -144,12 +137,22 @@ static void start_due_flows(void *context)
 
 static void strike(void *context)
 {
-    const struct pending_fault *pending = context;
-    const struct timed_fault *fault = pending->fault;
+    const struct scheduled_fault *scheduled = context;
+    const struct timed_fault *fault = scheduled->fault;
     if (fault->stall_ns)
-        sim_stall_host(pending->run->network, fault->ports.node, fault->stall_ns);
+        sim_stall_host(scheduled->network, fault->ports.node, fault->stall_ns);
     else
-        sim_set_fault(pending->run->network, fault->ports, fault->fault);
+        sim_set_fault(scheduled->network, fault->ports, fault->fault);
+}
+
+void experiment_schedule_faults(const struct experiment *experiment, struct sim_network *network,
+                                struct scheduled_fault scheduled[EXPERIMENT_MAX_FAULTS])
+{
+    for (size_t index = 0; index < experiment->fault_count; index++) {
+        scheduled[index] = (struct scheduled_fault){network, &experiment->faults[index]};
+        sim_at(network, sim_now_ns(network) + experiment->faults[index].at_ns, strike,
+               &scheduled[index]);
+    }
 }
 
 static void start_measuring(void *context)
@@ -166,11 +169,7 @@ static void schedule(struct run *run)
     run->origin_ns = sim_now_ns(run->network);
     sim_reset_statistics(run->network);
     sim_at(run->network, run->origin_ns + experiment->measure_from_ns, start_measuring, run);
-    for (size_t index = 0; index < experiment->fault_count; index++) {
-        run->faults[index] = (struct pending_fault){run, &experiment->faults[index]};
-        sim_at(run->network, run->origin_ns + experiment->faults[index].at_ns, strike,
-               &run->faults[index]);
-    }
+    experiment_schedule_faults(experiment, run->network, run->faults);
     sim_at(run->network, run->origin_ns, start_due_flows, run);
 }
 
