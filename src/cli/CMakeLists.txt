@@ -23,8 +23,9 @@ target_link_libraries(sleet_cli_sim PUBLIC sleet_cli_common sleet_sim)
 
 add_subdirectory(../overlay/relay relay)
 add_subdirectory(forward)
-file(GLOB node_sources CONFIGURE_DEPENDS node/*.c)
+file(GLOB node_sources CONFIGURE_DEPENDS node/*.c memory_service/*.c)
 add_library(sleet_cli_node STATIC ${node_sources})
+target_link_libraries(sleet_cli_node PRIVATE ${CMAKE_DL_LIBS})
 target_link_libraries(sleet_cli_node PUBLIC sleet_cli_auto sleet_cli_common sleet_cli_forward sleet_relay)
 
 add_subdirectory(auto)

@@ -140,6 +140,21 @@ static int take_option(struct command_line *line, const char *name, const char *
     return line->options ? set_option(line, name, joined) : EXIT_OK;
 }
 
+bool flag_repeats(const struct flag *flag)
+{
+    return flag->argument && strcmp(flag->argument, "FILE...") == 0;
+}
+
+bool flag_take(const struct flag *flag, const char *argument)
+{
+    size_t place = 0;
+    while (flag_repeats(flag) && flag->text[place])
+        place++;
+    if (place < MAX_FLAG_REPEATS)
+        flag->text[place] = argument;
+    return place < MAX_FLAG_REPEATS;
+}
+
 static int read_flags(struct command_line *line, const struct option *table, int argc, char **argv,
                       void *arguments)
 {
@@ -160,7 +175,9 @@ static int read_flags(struct command_line *line, const struct option *table, int
             return reject(table, found, argv);
         size_t index = (size_t)(found - FIRST_CODE);
         if (index < flag_count) {
-            *line->flags[index].text = optarg ? optarg : table[index].name;
+            if (!flag_take(&line->flags[index], optarg ? optarg : table[index].name))
+                return fail_usage("--%s may be given at most %d times", table[index].name,
+                                  MAX_FLAG_REPEATS);
             if (strcmp(line->flags[index].name, "via") == 0)
                 code = take_option(line, "via", optarg);
         } else {

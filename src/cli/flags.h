@@ -6,6 +6,10 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/* A flag whose argument is "FILE..." may be repeated. Its `text` is then an array of one more than
+ * this many, which ends with NULL. */
+enum { MAX_FLAG_REPEATS = 32 };
+
 struct flag {
     const char *name;
     const char *argument; /* such as "SIZE"; NULL for a switch */
@@ -36,6 +40,11 @@ struct command_line {
     uint64_t options_given; /* a bit for each option that was set by its flag */
     bool helped;            /* --help was printed, and nothing is left to do */
 };
+
+bool flag_repeats(const struct flag *flag);
+
+/* Gives a flag its argument. False if it has been repeated too often. */
+bool flag_take(const struct flag *flag, const char *argument);
 
 /* Each of these returns an enum exit_code, and has printed why if that is not EXIT_OK. */
 

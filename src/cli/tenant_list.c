@@ -56,7 +56,7 @@ static bool take_rate_limit(struct ini_file *file, struct sleet_share *share, co
 }
 
 bool tenant_list_set(struct tenant_list *list, struct ini_file *file, const char *name,
-                     const char *value)
+                     const char *value, const char *other_names)
 {
     if (list->count == 0)
         return ini_reject(file, file->line, "a tenant's name must come first, as in [blue]");
@@ -67,9 +67,8 @@ bool tenant_list_set(struct tenant_list *list, struct ini_file *file, const char
         return take_weight(file, &tenant->share, value);
     if (strcmp(name, "rate-limit") == 0)
         return take_rate_limit(file, &tenant->share, value);
-    const char *more = file->repeatable;
-    return ini_reject(file, file->line, "the settings are %s%skey-file, weight and rate-limit",
-                      more ? more : "", more ? ", " : "");
+    return ini_reject(file, file->line, "the settings are %skey-file, weight and rate-limit",
+                      other_names);
 }
 
 static int compare_names(const void *left, const void *right)
@@ -102,7 +101,7 @@ static bool take_section(struct ini_file *file, const char *name)
 
 static bool take_setting(struct ini_file *file, const char *name, const char *value)
 {
-    return tenant_list_set(file->context, file, name, value);
+    return tenant_list_set(file->context, file, name, value, "");
 }
 
 bool tenant_list_parse(const char *text, size_t length, struct tenant_list *list,

@@ -17,6 +17,8 @@ struct listed_tenant {
     char name[TENANT_NAME_LENGTH + 1];
     char *key_file;
     struct sleet_share share;
+    uint64_t quota_bytes; /* a node's tenants may have one */
+    bool has_quota;
     int line, key_line;  /* of its name, and of its key-file */
     size_t place;        /* in the file, from 0 */
     uint64_t key_id;     /* once tenants_read_key() has been asked */
@@ -37,8 +39,9 @@ bool tenant_list_read(const char *path, struct tenant_list *list, struct sleet_e
 void tenant_list_free(struct tenant_list *list);
 
 /* For a file that holds more than tenants: a section, a setting of the last one, and the checks at
- * the end, which put the list in order of name. */
+ * the end, which put the list in order of name. `other_names` begins the list of settings in a
+ * message. */
 bool tenant_list_add(struct tenant_list *list, struct ini_file *file, const char *name);
 bool tenant_list_set(struct tenant_list *list, struct ini_file *file, const char *name,
-                     const char *value);
+                     const char *value, const char *other_names);
 bool tenant_list_check(struct tenant_list *list, struct ini_file *file);

@@ -31,7 +31,7 @@ CASE(parse__names_the_line_of_a_mistake)
         {"[a]\nallow = ::/0", "line 1: this tenant has no key-file"},
         {"[a]\nallow = ,", "line 2: allow needs a prefix"},
         {"[a]\nallow = ::/0, 10.0.0.1/8", "line 2: prefix 2 has bits set"},
-        {"[a]\nalow = ::/0", "line 2: the settings are allow, key-file"},
+        {"[a]\nalow = ::/0", "line 2: the settings are allow, quota, key-file"},
         {"[bindng a]", "line 1: a section is"},
         {"[binding a.b]", "line 1: a name must be"},
         {"[binding a]\n[b]", "line 1: this binding has no route"},

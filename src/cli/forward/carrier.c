@@ -34,7 +34,8 @@ static void on_endpoint(evutil_socket_t unused, short what, void *argument)
     int count = sleet_poll(carrier->endpoint, completions, ARRAY_LENGTH(completions));
     for (int index = 0; index < count; index++) {
         struct operation *operation = completions[index].context;
-        if (operation)
+        const struct node_guest *guest = &carrier->guest;
+        if (!(guest->take && guest->take(guest->state, &completions[index])) && operation)
             operation->complete(operation, &completions[index]);
     }
     pause_in_bulk(carrier, completions, count);

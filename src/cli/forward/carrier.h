@@ -5,6 +5,7 @@
 #pragma once
 
 #include "cli/forward/inflow.h"
+#include "cli/node/service.h"
 
 #include <event2/event.h>
 
@@ -29,6 +30,7 @@ struct role {
 struct carrier {
     const struct role *role;
     sleet_endpoint *endpoint;
+    struct node_guest guest;
     struct event_base *events;
     struct event *endpoint_ready;
     uint64_t bulk_until_ns;

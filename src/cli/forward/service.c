@@ -156,6 +156,7 @@ static int start(const struct node *node, void **state)
     service->knock.complete = on_knock;
     list_init(&service->accounts);
     bool ready = carrier_init(&service->carrier, node->endpoint, &ROLE);
+    service->carrier.guest = node->guest;
     for (size_t index = 0; ready && index < KNOCK_RECEIVES; index++)
         ready = await_knock(service) == SLEET_OK;
     if (!ready) {

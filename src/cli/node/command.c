@@ -7,8 +7,8 @@
 enum { MAX_FLAGS = 64 };
 
 static const char synopsis[] =
-    "Usage: sleet node [--relay] [--forward] [--listen ADDRESS:PORT] [--key-file FILE]\n"
-    "                  [--config FILE]\n"
+    "Usage: sleet node [--relay] [--forward] [--memory SIZE] [--listen ADDRESS:PORT]\n"
+    "                  [--key-file FILE] [--config FILE]\n"
     "\n"
     "Relays the packets of tenants whose routes pass here, and hosts the services that the flags\n"
     "ask for, all on one UDP port: 7534 unless one is given. SIGHUP rereads --config, and SIGUSR1\n"
@@ -39,11 +39,39 @@ static bool has_service_flag(void)
 /* An endpoint that nobody takes messages from should hold few. */
 static int shrink_unused_endpoint(const struct command_line *line, const struct daemon *daemon)
 {
-    for (size_t index = 0; index < daemon->hosted_count; index++)
-        if (daemon->hosted[index].service->needs_endpoint)
-            return EXIT_OK;
+    if (daemon->node.endpoint_users)
+        return EXIT_OK;
     int code = flags_default_option(line, "unexpected-limit", "1MiB");
     return code == EXIT_OK ? flags_default_option(line, "shared-memory", "off") : code;
+}
+
+static int choose_services(struct daemon *daemon)
+{
+    int code = EXIT_OK;
+    for (const struct node_service *const *service = NODE_SERVICES; *service; service++) {
+        if (!(*service)->wanted())
+            continue;
+        if (code == EXIT_OK && (*service)->check)
+            code = (*service)->check();
+        daemon->node.endpoint_users += (*service)->needs_endpoint;
+        daemon->hosted[daemon->hosted_count++] =
+            (struct hosted){.service = *service, .daemon = daemon};
+    }
+    return code;
+}
+
+static int prepare(const struct command_line *line, const struct arguments *given,
+                   struct daemon *daemon)
+{
+    if (!given->relay && !has_service_flag())
+        return fail_usage("give the node a job, such as --relay; see 'sleet node --help'");
+    if (given->relay && !daemon_has_keys(daemon))
+        return fail_usage("a relay needs a key: make one with 'sleet keygen FILE', and give "
+                          "--key-file FILE or --config FILE");
+    int code = flag_read_count("workers", given->workers, MAX_WORKERS, &daemon->workers);
+    if (code == EXIT_OK)
+        code = choose_services(daemon);
+    return code == EXIT_OK ? shrink_unused_endpoint(line, daemon) : code;
 }
 
 static int run(const struct command_line *line, void *arguments)
@@ -58,24 +86,19 @@ static int run(const struct command_line *line, void *arguments)
         .workers = 1,
         .insecure = given->insecure,
         .rules_lock = PTHREAD_MUTEX_INITIALIZER,
+        .policy_lock = PTHREAD_MUTEX_INITIALIZER,
     };
     struct sleet_error error;
     int status = options_resolve(line->options, &daemon.node.config, &error);
     if (status < 0)
         return fail_setup(status, &error);
-    for (const struct node_service *const *service = NODE_SERVICES; *service; service++)
-        if ((*service)->wanted())
-            daemon.hosted[daemon.hosted_count++] =
-                (struct hosted){.service = *service, .daemon = &daemon};
-    if (!given->relay && !has_service_flag())
-        return fail_usage("give the node a job, such as --relay; see 'sleet node --help'");
-    if (given->relay && !daemon_has_keys(&daemon))
-        return fail_usage("a relay needs a key: make one with 'sleet keygen FILE', and give "
-                          "--key-file FILE or --config FILE");
-    int code = flag_read_count("workers", given->workers, MAX_WORKERS, &daemon.workers);
+    int code = daemon_read_config(&daemon, &error) ? prepare(line, given, &daemon)
+                                                   : fail("%s", error.reason);
     if (code == EXIT_OK)
-        code = shrink_unused_endpoint(line, &daemon);
-    return code == EXIT_OK ? daemon_run(&daemon) : code;
+        code = daemon_run(&daemon);
+    node_config_free(&daemon.next_config);
+    service_settings_free(&daemon.settings);
+    return code;
 }
 
 int node_command(int argc, char **argv)
@@ -83,7 +106,8 @@ int node_command(int argc, char **argv)
     struct arguments given = {0};
     struct flag flags[MAX_FLAGS + 1] = {
         {"relay", NULL, "Forward the packets of routes that pass here", &given.relay},
-        {"config", "FILE", "Tenants, where each may go, bindings and functions", &given.config},
+        {"config", "FILE", "Tenants, where each may go, services, bindings and functions",
+         &given.config},
         {"workers", "COUNT", "Threads that relay (default 1)", &given.workers},
         {"insecure", NULL, "Let a service with no key listen beyond loopback", &given.insecure},
         {"json", NULL, "Print one JSON object a line", &given.json},

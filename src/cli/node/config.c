@@ -1,5 +1,6 @@
 #include "cli/node/config.h"
 
+#include "base/quantity.h"
 #include "io/route_text.h"
 
 #include <stdlib.h>
@@ -10,11 +11,12 @@
 /* A binding's route may start with a function, which routes may do only after a relay. */
 #define THIS_RELAY "[100::]:1,"
 
-enum section { SECTION_TENANT, SECTION_BINDING, SECTION_FUNCTION };
+enum section { SECTION_TENANT, SECTION_BINDING, SECTION_FUNCTION, SECTION_SERVICE };
 
 struct parser {
     struct node_config *config;
     enum section section;
+    char service[INI_LINE_BYTES];
     bool incomplete; /* the last binding or function still lacks its route or its type */
 };
 
@@ -65,14 +67,22 @@ static bool take_section(struct ini_file *file, const char *title)
     struct parser *parser = file->context;
     struct relay_rules *rules = &parser->config->rules;
     const char *binding = after_word(title, "binding"), *function = after_word(title, "function");
+    const char *service = after_word(title, "service");
     if (!end_section(file))
         return false;
+    file->repeatable = service ? "plugin" : "allow";
+    if (service) {
+        parser->section = SECTION_SERVICE;
+        snprintf(parser->service, sizeof parser->service, "%s", service);
+        return true;
+    }
     if (binding || function)
         return add_name(file, binding ? SECTION_BINDING : SECTION_FUNCTION,
                         binding ? binding : function);
     if (strpbrk(title, " \t"))
-        return ini_reject(file, file->line,
-                          "a section is [TENANT], [binding NAME] or [function NAME]");
+        return ini_reject(
+            file, file->line,
+            "a section is [TENANT], [service NAME], [binding NAME] or [function NAME]");
     if (!tenant_list_add(&parser->config->tenants, file, title) ||
         !ini_grow(file, &rules->tenants, rules->tenant_count, sizeof *rules->tenants))
         return false;
@@ -170,14 +180,48 @@ static bool configure_function(struct ini_file *file, struct function *function,
     return !fault || ini_reject(file, file->line, "%s", fault);
 }
 
+static bool take_tenant_setting(struct ini_file *file, struct node_config *config,
+                                const char *setting, const char *value)
+{
+    size_t count = config->tenants.count;
+    if (count && strcmp(setting, "allow") == 0)
+        return take_allow(file, &config->rules.tenants[count - 1].policy, value);
+    if (!count || strcmp(setting, "quota") != 0)
+        return tenant_list_set(&config->tenants, file, setting, value, "allow, quota, ");
+    struct listed_tenant *tenant = &config->tenants.tenants[count - 1];
+    tenant->has_quota = true;
+    return quantity_parse_size(value, &tenant->quota_bytes) ||
+           ini_reject(file, file->line, "quota must be a size, like 512MiB");
+}
+
+static bool take_service_setting(struct ini_file *file, const char *name, const char *value)
+{
+    const struct parser *parser = file->context;
+    struct service_settings *list = &parser->config->services;
+    if (list->count == MAX_SERVICE_SETTINGS)
+        return ini_reject(file, file->line, "the services have at most %d settings",
+                          MAX_SERVICE_SETTINGS);
+    for (size_t index = 0; strcmp(name, file->repeatable) != 0 && index < list->count; index++)
+        if (strcmp(list->settings[index].name, name) == 0)
+            return ini_reject(file, file->line, "line %d has this setting too",
+                              list->settings[index].line);
+    if (!ini_grow(file, &list->settings, list->count, sizeof *list->settings))
+        return false;
+    struct service_setting *setting = &list->settings[list->count++];
+    *setting = (struct service_setting){.line = file->line};
+    memcpy(setting->service, parser->service, sizeof setting->service);
+    snprintf(setting->name, sizeof setting->name, "%s", name);
+    snprintf(setting->value, sizeof setting->value, "%s", value);
+    return true;
+}
+
 static bool take_setting(struct ini_file *file, const char *setting, const char *value)
 {
     struct parser *parser = file->context;
-    struct relay_rules *rules = &parser->config->rules;
     if (parser->section == SECTION_TENANT)
-        return rules->tenant_count && strcmp(setting, "allow") == 0
-                   ? take_allow(file, &rules->tenants[rules->tenant_count - 1].policy, value)
-                   : tenant_list_set(&parser->config->tenants, file, setting, value);
+        return take_tenant_setting(file, parser->config, setting, value);
+    if (parser->section == SECTION_SERVICE)
+        return take_service_setting(file, setting, value);
     struct relay_name *name = last_name(parser);
     bool is_binding = parser->section == SECTION_BINDING;
     if (strcmp(setting, "tenants") == 0)
@@ -246,8 +290,17 @@ bool node_config_parse(const char *text, size_t length, struct node_config *conf
     return sound;
 }
 
+void service_settings_free(struct service_settings *settings)
+{
+    for (size_t index = 0; index < settings->count; index++)
+        free(settings->settings[index].argument);
+    free(settings->settings);
+    *settings = (struct service_settings){0};
+}
+
 void node_config_free(struct node_config *config)
 {
+    service_settings_free(&config->services);
     tenant_list_free(&config->tenants);
     rules_free(&config->rules);
 }

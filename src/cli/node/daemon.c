@@ -42,6 +42,15 @@ static int read_own_key(struct daemon *daemon, struct sleet_error *error)
     return status;
 }
 
+/* Until the services are ready, a caller could be told that a stored region does not exist. One
+ * that is ignored just calls again. */
+static void take_callers(sleet_endpoint *endpoint, bool takes)
+{
+    pthread_mutex_lock(&endpoint->lock);
+    endpoint->engine.transport.closing = !takes;
+    pthread_mutex_unlock(&endpoint->lock);
+}
+
 /* Every node has an endpoint, which answers `sleet ping` if nothing else. */
 static int open_port(struct daemon *daemon)
 {
@@ -50,6 +59,7 @@ static int open_port(struct daemon *daemon)
     int status = sleet_open(node->options, &node->endpoint, &error);
     if (status < 0)
         return fail_setup(status, &error);
+    take_callers(node->endpoint, false);
     if (node->config.key_file[0])
         status = read_own_key(daemon, &error);
     else if (daemon->config_path)
@@ -95,14 +105,17 @@ static int start_services(struct daemon *daemon)
     for (size_t index = 0; index < daemon->hosted_count; index++) {
         struct hosted *hosted = &daemon->hosted[index];
         int code = hosted->service->start(&daemon->node, &hosted->state);
+        hosted->started = code == EXIT_OK || hosted->state;
         if (code != EXIT_OK)
             return code;
-        hosted->started = true;
+        if (hosted->service->complete)
+            daemon->node.guest = (struct node_guest){hosted->service->complete, hosted->state};
         int cause = pthread_create(&hosted->thread, NULL, run_service, hosted);
         if (cause)
             return fail("cannot start a thread: %s", strerror(cause));
         hosted->running = true;
     }
+    take_callers(daemon->node.endpoint, true);
     return EXIT_OK;
 }
 
@@ -132,7 +145,7 @@ static void serve(struct daemon *daemon, int signals)
         if (read(signals, &received, sizeof received) != sizeof received)
             continue;
         if (received.ssi_signo == SIGHUP)
-            daemon_announce_reload(daemon, daemon_load(daemon, &error) ? NULL : &error);
+            daemon_announce_reload(daemon, daemon_reload(daemon, &error) ? NULL : &error);
         else if (received.ssi_signo == SIGUSR1)
             daemon_announce_counters(daemon);
         else

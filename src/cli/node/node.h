@@ -1,6 +1,7 @@
 /* The parts of `sleet node`. */
 #pragma once
 
+#include "cli/node/config.h"
 #include "cli/node/service.h"
 #include "cli/tenants.h"
 #include "overlay/relay/relay.h"
@@ -18,7 +19,9 @@ struct hosted {
 
 struct daemon {
     struct node node;
-    const char *config_path; /* NULL for none */
+    const char *config_path;          /* NULL for none */
+    struct node_config next_config;   /* read, but not yet in force */
+    struct service_settings settings; /* from the first reading */
     uint64_t workers;
     bool insecure;
     uint64_t seed;
@@ -28,14 +31,30 @@ struct daemon {
     size_t hosted_count;
     struct relay relay;
     struct tenants tenants;     /* the endpoint's */
-    pthread_mutex_t rules_lock; /* between a reload and node_allows() */
+    pthread_mutex_t rules_lock; /* between a reload and those who read the counters */
+    pthread_mutex_t
+        policy_lock; /* between a reload and node_allows(); no other is taken under it */
 };
 
 /* Until SIGINT or SIGTERM. Returns an enum exit_code. */
 int daemon_run(struct daemon *daemon);
 
-/* Reads --config, and puts it in force. A failure changes nothing. */
+/* Reads --config for the first time, and gives the services' flags its settings. */
+bool daemon_read_config(struct daemon *daemon, struct sleet_error *error);
+
+/* Puts what was read in force. */
 bool daemon_load(struct daemon *daemon, struct sleet_error *error);
+
+/* Reads --config again, and puts it in force. A failure changes nothing. */
+bool daemon_reload(struct daemon *daemon, struct sleet_error *error);
+
+/* settings.c. The reason for a failure begins "line N: ". */
+bool settings_check(const struct service_settings *settings, struct sleet_error *error);
+bool settings_equal(const struct service_settings *a, const struct service_settings *b);
+
+/* Once they are checked. The command line comes first, and relative paths start from `folder`. */
+bool settings_take(struct service_settings *settings, const char *folder,
+                   struct sleet_error *error);
 
 static inline bool daemon_has_keys(const struct daemon *daemon)
 {

@@ -3,9 +3,7 @@
 #pragma once
 
 #include "memory/store/space.h"
-
-/* Extents are whole units, whatever the machine's page size. */
-enum { ARENA_UNIT_BYTES = 4096 };
+#include "memory/store/store.h"
 
 struct arena {
     uint8_t *base; /* NULL until it is mapped */
@@ -15,9 +13,10 @@ struct arena {
     struct space space;
 };
 
+/* Extents are whole units, whatever the machine's page size. */
 static inline uint64_t arena_round(uint64_t bytes)
 {
-    return max_u64((bytes + ARENA_UNIT_BYTES - 1) / ARENA_UNIT_BYTES, 1) * ARENA_UNIT_BYTES;
+    return max_u64((bytes + STORE_UNIT_BYTES - 1) / STORE_UNIT_BYTES, 1) * STORE_UNIT_BYTES;
 }
 
 /* Needs `descriptor` and `file_bytes`. No extent will begin before `start`. */

@@ -35,7 +35,7 @@ enum header_verdict file_header_read(const uint8_t bytes[HEADER_BYTES], struct f
     header->log_bytes = read_u64(&reader);
     bool sound = header->log.start <= header->log.end &&
                  header->log_bytes <= range_bytes(header->log) &&
-                 (header->log.start | header->log.end) % ARENA_UNIT_BYTES == 0;
+                 (header->log.start | header->log.end) % STORE_UNIT_BYTES == 0;
     return sound ? HEADER_SOUND : HEADER_DAMAGED;
 }
 

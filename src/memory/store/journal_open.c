@@ -139,7 +139,7 @@ static int replay_allocation(struct catalogue *catalogue, const struct log_recor
     struct account *account = catalogue_account(catalogue, record->key_id);
     if (!account)
         return SLEET_ERROR_NO_MEMORY;
-    if (account_look_up(account, record->name) || record->offset % ARENA_UNIT_BYTES ||
+    if (account_look_up(account, record->name) || record->offset % STORE_UNIT_BYTES ||
         record->offset > INT64_MAX || record->length > STORE_MAX_CAPACITY_BYTES)
         return SLEET_ERROR_DAMAGED;
     struct entry *entry = entry_new(account, record->name, record->length);

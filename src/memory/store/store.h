@@ -6,8 +6,8 @@
 #include "memory/conduit.h"
 #include "sleet/memory.h"
 
-/* A region is charged in whole units of 4 KiB, and at least one. */
-enum { STORE_MAX_TENANT_REGIONS = 1 << 18 };
+/* A region is charged in whole units, and for at least one. */
+enum { STORE_UNIT_BYTES = 4096, STORE_MAX_TENANT_REGIONS = 1 << 18 };
 #define STORE_MAX_CAPACITY_BYTES (UINT64_C(1) << 44)
 
 struct store;
