@@ -35,4 +35,5 @@ add_subdirectory(cli)
 
 foreach(target sleet_core sleet_system sleet_shared sleet-fi sleet_command)
   sleet_optimize_at_link_time(${target})
+  target_link_options(${target} PRIVATE LINKER:-z,relro,-z,now)
 endforeach()
