@@ -31,6 +31,17 @@
     <elf-symbol name='sleet_endpoint_name' version='SLEET_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='sleet_explain' version='SLEET_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='sleet_flush' version='SLEET_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='sleet_group_allgather' version='SLEET_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='sleet_group_allreduce' version='SLEET_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='sleet_group_barrier' version='SLEET_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='sleet_group_broadcast' version='SLEET_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='sleet_group_close' version='SLEET_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='sleet_group_join' version='SLEET_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='sleet_group_lost_rank' version='SLEET_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='sleet_group_name' version='SLEET_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='sleet_group_open' version='SLEET_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='sleet_group_part' version='SLEET_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='sleet_group_reduce_scatter' version='SLEET_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='sleet_key_generate' version='SLEET_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='sleet_key_identify' version='SLEET_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='sleet_memory_allocate' version='SLEET_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -39,6 +50,7 @@
     <elf-symbol name='sleet_memory_copy' version='SLEET_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='sleet_memory_flush' version='SLEET_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='sleet_memory_free' version='SLEET_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='sleet_memory_free_named' version='SLEET_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='sleet_memory_list' version='SLEET_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='sleet_memory_look_up' version='SLEET_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='sleet_memory_open' version='SLEET_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -159,7 +171,10 @@
         <var-decl name='status' type-id='3ff5601b' visibility='default'/>
       </data-member>
       <data-member access='public' layout-offset-in-bits='608'>
-        <var-decl name='failed_step' type-id='8f92235e' visibility='default'/>
+        <var-decl name='failed_step' type-id='149c6638' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='624'>
+        <var-decl name='steps_done' type-id='149c6638' visibility='default'/>
       </data-member>
     </class-decl>
     <class-decl name='sleet_completion' size-in-bits='512' is-struct='yes' visibility='default' id='812d7c43'>
@@ -575,6 +590,7 @@
     <typedef-decl name='int32_t' type-id='33f57a65' id='3ff5601b'/>
     <typedef-decl name='size_t' type-id='f0981eeb' id='b59d7dce'/>
     <typedef-decl name='sleet_endpoint' type-id='f7783390' id='aa8ad165'/>
+    <typedef-decl name='sleet_group' type-id='10b14ab0' id='e9ee58a7'/>
     <typedef-decl name='sleet_memory' type-id='aa9dc9b2' id='3c9a24d7'/>
     <typedef-decl name='sleet_options' type-id='e6a76081' id='f0da6e0a'/>
     <typedef-decl name='sleet_peer' type-id='9c313c2d' id='e6afa1e8'/>
@@ -617,6 +633,8 @@
     <pointer-type-def type-id='f454e849' size-in-bits='64' id='04a9d3d9'/>
     <qualified-type-def type-id='aa8ad165' const='yes' id='2326b095'/>
     <pointer-type-def type-id='2326b095' size-in-bits='64' id='14e83cad'/>
+    <qualified-type-def type-id='e9ee58a7' const='yes' id='59ed3ad7'/>
+    <pointer-type-def type-id='59ed3ad7' size-in-bits='64' id='8d73dc47'/>
     <qualified-type-def type-id='7949f877' const='yes' id='3d18790a'/>
     <pointer-type-def type-id='3d18790a' size-in-bits='64' id='4d86ad60'/>
     <qualified-type-def type-id='37017b07' const='yes' id='09557c08'/>
@@ -649,6 +667,8 @@
     <pointer-type-def type-id='aa8ad165' size-in-bits='64' id='c52c4526'/>
     <pointer-type-def type-id='c52c4526' size-in-bits='64' id='70b0b1e4'/>
     <pointer-type-def type-id='a83389bd' size-in-bits='64' id='1abb7ecd'/>
+    <pointer-type-def type-id='e9ee58a7' size-in-bits='64' id='4ee727e6'/>
+    <pointer-type-def type-id='4ee727e6' size-in-bits='64' id='01e3a624'/>
     <pointer-type-def type-id='7949f877' size-in-bits='64' id='2428438f'/>
     <pointer-type-def type-id='3c9a24d7' size-in-bits='64' id='b62ecb40'/>
     <pointer-type-def type-id='b62ecb40' size-in-bits='64' id='35aa37de'/>
@@ -672,6 +692,7 @@
     <pointer-type-def type-id='9c313c2d' size-in-bits='64' id='5d6479ae'/>
     <pointer-type-def type-id='48b5725f' size-in-bits='64' id='eaa32e2f'/>
     <class-decl name='sleet_endpoint' is-struct='yes' visibility='default' is-declaration-only='yes' id='f7783390'/>
+    <class-decl name='sleet_group' is-struct='yes' visibility='default' is-declaration-only='yes' id='10b14ab0'/>
     <class-decl name='sleet_memory' is-struct='yes' visibility='default' is-declaration-only='yes' id='aa9dc9b2'/>
     <class-decl name='sleet_options' is-struct='yes' visibility='default' is-declaration-only='yes' id='e6a76081'/>
     <type-decl name='void' id='48b5725f'/>
@@ -881,6 +902,84 @@
       <parameter type-id='4e2c207b'/>
       <return type-id='95e97e5e'/>
     </function-decl>
+    <function-decl name='sleet_group_open' mangled-name='sleet_group_open' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='sleet_group_open@@SLEET_0.2'>
+      <parameter type-id='8339fa70'/>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='01e3a624'/>
+      <parameter type-id='1abb7ecd'/>
+      <return type-id='95e97e5e'/>
+    </function-decl>
+    <function-decl name='sleet_group_name' mangled-name='sleet_group_name' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='sleet_group_name@@SLEET_0.2'>
+      <parameter type-id='8d73dc47'/>
+      <parameter type-id='92488c60'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+    <function-decl name='sleet_group_join' mangled-name='sleet_group_join' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='sleet_group_join@@SLEET_0.2'>
+      <parameter type-id='4ee727e6'/>
+      <parameter type-id='95e97e5e'/>
+      <parameter type-id='1abb7ecd'/>
+      <return type-id='95e97e5e'/>
+    </function-decl>
+    <function-decl name='sleet_group_lost_rank' mangled-name='sleet_group_lost_rank' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='sleet_group_lost_rank@@SLEET_0.2'>
+      <parameter type-id='8d73dc47'/>
+      <return type-id='95e97e5e'/>
+    </function-decl>
+    <function-decl name='sleet_group_close' mangled-name='sleet_group_close' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='sleet_group_close@@SLEET_0.2'>
+      <parameter type-id='4ee727e6'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+    <function-decl name='sleet_group_part' mangled-name='sleet_group_part' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='sleet_group_part@@SLEET_0.2'>
+      <parameter type-id='b59d7dce'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='8f92235e'/>
+      <return type-id='b59d7dce'/>
+    </function-decl>
+    <function-decl name='sleet_group_allreduce' mangled-name='sleet_group_allreduce' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='sleet_group_allreduce@@SLEET_0.2'>
+      <parameter type-id='4ee727e6'/>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='b59d7dce'/>
+      <parameter type-id='f0981eed'/>
+      <parameter type-id='f0981eed'/>
+      <parameter type-id='1abb7ecd'/>
+      <return type-id='95e97e5e'/>
+    </function-decl>
+    <function-decl name='sleet_group_reduce_scatter' mangled-name='sleet_group_reduce_scatter' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='sleet_group_reduce_scatter@@SLEET_0.2'>
+      <parameter type-id='4ee727e6'/>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='b59d7dce'/>
+      <parameter type-id='f0981eed'/>
+      <parameter type-id='f0981eed'/>
+      <parameter type-id='1abb7ecd'/>
+      <return type-id='95e97e5e'/>
+    </function-decl>
+    <function-decl name='sleet_group_allgather' mangled-name='sleet_group_allgather' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='sleet_group_allgather@@SLEET_0.2'>
+      <parameter type-id='4ee727e6'/>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='b59d7dce'/>
+      <parameter type-id='f0981eed'/>
+      <parameter type-id='1abb7ecd'/>
+      <return type-id='95e97e5e'/>
+    </function-decl>
+    <function-decl name='sleet_group_broadcast' mangled-name='sleet_group_broadcast' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='sleet_group_broadcast@@SLEET_0.2'>
+      <parameter type-id='4ee727e6'/>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='b59d7dce'/>
+      <parameter type-id='f0981eed'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='1abb7ecd'/>
+      <return type-id='95e97e5e'/>
+    </function-decl>
+    <function-decl name='sleet_group_barrier' mangled-name='sleet_group_barrier' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='sleet_group_barrier@@SLEET_0.2'>
+      <parameter type-id='4ee727e6'/>
+      <parameter type-id='1abb7ecd'/>
+      <return type-id='95e97e5e'/>
+    </function-decl>
     <function-decl name='sleet_memory_open' mangled-name='sleet_memory_open' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='sleet_memory_open@@SLEET_0.2'>
       <parameter type-id='8339fa70'/>
       <parameter type-id='35aa37de'/>
@@ -928,6 +1027,13 @@
     <function-decl name='sleet_memory_free' mangled-name='sleet_memory_free' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='sleet_memory_free@@SLEET_0.2'>
       <parameter type-id='b62ecb40'/>
       <parameter type-id='4d86ad60'/>
+      <parameter type-id='1abb7ecd'/>
+      <return type-id='95e97e5e'/>
+    </function-decl>
+    <function-decl name='sleet_memory_free_named' mangled-name='sleet_memory_free_named' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='sleet_memory_free_named@@SLEET_0.2'>
+      <parameter type-id='b62ecb40'/>
+      <parameter type-id='4d86ad60'/>
+      <parameter type-id='80f4b756'/>
       <parameter type-id='1abb7ecd'/>
       <return type-id='95e97e5e'/>
     </function-decl>
