@@ -94,8 +94,9 @@ class Scenario:
     subject: Side
     peer: Side
     unit: str  # "us" must be at most the target, and anything else at least
-    target: float
+    target: float | None
     turns: int = 7  # in a round
+    fabric: str = "pair"
 
 
 SCENARIOS = {
@@ -119,17 +120,17 @@ SCENARIOS = {
 
 
 def take_turns(run: Run, scenario: Scenario) -> list[tuple[float, float]]:
-    run.fabric.run("up pair")
+    run.fabric.run(f"up {scenario.fabric}")
     # A turn is over before the scheduler would part two processes that began on one core.
-    run = replace(run, pinned=True)
+    run = replace(run, pinned=scenario.fabric == "pair")
     subject, peer = scenario.subject.prepare(run), scenario.peer.prepare(run)
     # Neither side always goes first.
     return [(subject(), peer()) if turn % 2 else (peer(), subject())[::-1]
             for turn in range(scenario.turns)]
 
 
-def compare(new_run: Callable[[ExitStack], Run], rounds: int, name: str) -> bool:
-    scenario = SCENARIOS[name]
+def judge_turns(new_run: Callable[[ExitStack], Run], rounds: int, name: str,
+                scenario: Scenario) -> bool:
     runs = repeat(lambda run: take_turns(run, scenario), new_run, rounds)
     pairs = [pair for turns in runs for pair in turns]
     low, middle, high = statistics.quantiles([own / theirs for own, theirs in pairs])
@@ -137,3 +138,7 @@ def compare(new_run: Callable[[ExitStack], Run], rounds: int, name: str) -> bool
     return judge(name, middle, "x", "<=" if scenario.unit == "us" else ">=", scenario.target,
                  f"{scenario.unit}: {scenario.subject.label} {own:.5g}, {scenario.peer.label} "
                  f"{theirs:.5g}; half of {len(pairs)} turns gave {low:.2f}x to {high:.2f}x")
+
+
+def compare(new_run: Callable[[ExitStack], Run], rounds: int, name: str) -> bool:
+    return judge_turns(new_run, rounds, name, SCENARIOS[name])
