@@ -5,6 +5,10 @@
 
 enum { MOST_NEIGHBOURS = 1024 };
 
+/* For answers and returned chains, past the room for work: the whole windows of 18 clients. They
+ * wait only for a client's link, so this fills only if clients do not take what is theirs. */
+static const uint64_t RESERVE_BYTES = 256 * MEBIBYTE;
+
 struct neighbour {
     struct list use_link;
     uint64_t key;
@@ -77,7 +81,7 @@ void account_destroy(struct memory_node *node, struct account *account)
 
 bool account_takes_work(const struct memory_node *node, const struct account *account)
 {
-    return account->sending_bytes < node->setup.tenant_room_bytes / 2;
+    return account->sending_bytes < node->setup.tenant_room_bytes;
 }
 
 /* The endpoint's own record of a send counts too, or tiny messages would be free. */
@@ -89,7 +93,7 @@ static uint64_t sending_cost(const struct parcel *parcel)
 int account_send(struct memory_node *node, struct account *account, struct parcel *parcel,
                  sleet_peer peer, uint64_t tag)
 {
-    if (account->sending_bytes >= node->setup.tenant_room_bytes) {
+    if (account->sending_bytes >= node->setup.tenant_room_bytes + RESERVE_BYTES) {
         node->counters.messages_dropped++;
         return SLEET_ERROR_AGAIN;
     }

@@ -54,7 +54,6 @@ struct account *account_of_peer(struct memory_node *node, sleet_peer peer);
 
 void account_destroy(struct memory_node *node, struct account *account);
 
-/* Half of a tenant's room takes work. The other half is for turning work back. */
 bool account_takes_work(const struct memory_node *node, const struct account *account);
 
 /* Fails with SLEET_ERROR_AGAIN if the account has no room at all. */

@@ -1,0 +1,10 @@
+add_library(chains_cluster STATIC cluster.c ../unit/bytes.c)
+target_include_directories(chains_cluster PUBLIC ../unit)
+target_link_libraries(chains_cluster PUBLIC sleet_sim PkgConfig::CMOCKA)
+
+foreach(name instructions faults collectives storm)
+  add_executable(chains_${name} ${name}_test.c)
+  target_link_libraries(chains_${name} PRIVATE chains_cluster)
+  add_test(NAME chains_${name} COMMAND chains_${name})
+  set_tests_properties(chains_${name} PROPERTIES LABELS sim TIMEOUT 300)
+endforeach()
