@@ -27,6 +27,7 @@ struct config {
     uint64_t mtu_bytes;
     uint64_t offload;
     uint64_t nap;
+    uint64_t watch;
     uint64_t socket_buffer_bytes;
     uint64_t unexpected_limit_bytes;
     uint64_t max_peers;

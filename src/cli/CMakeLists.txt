@@ -30,8 +30,10 @@ target_link_libraries(sleet_cli_node PUBLIC sleet_cli_auto sleet_cli_common slee
 
 add_subdirectory(auto)
 add_subdirectory(ping)
+add_subdirectory(watch)
 
 add_executable(sleet_command keygen.c main.c)
 set_target_properties(sleet_command PROPERTIES OUTPUT_NAME sleet)
 target_link_libraries(sleet_command PRIVATE sleet_cli_node sleet_cli_perf sleet_cli_ping sleet_cli_sim)
+target_link_libraries(sleet_command PRIVATE sleet_cli_watch)
 install(TARGETS sleet_command RUNTIME DESTINATION ${CMAKE_INSTALL_BINDIR})

@@ -7,4 +7,6 @@ int node_command(int argc, char **argv);
 int perf_command(int argc, char **argv);
 int ping_command(int argc, char **argv);
 int sim_command(int argc, char **argv);
+int stat_command(int argc, char **argv);
+int top_command(int argc, char **argv);
 int trace_command(int argc, char **argv);

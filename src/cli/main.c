@@ -18,6 +18,8 @@ static const struct command {
     {"perf", perf_command, "Measure messages or remote memory between two hosts"},
     {"ping", ping_command, "Time round trips on each path to an endpoint or a node"},
     {"sim", sim_command, "Run a workload on a simulated fabric of up to 1,024 hosts"},
+    {"stat", stat_command, "Print the counters, peers and paths of this user's Sleet processes"},
+    {"top", top_command, "Show this user's Sleet processes, their peers and paths, live"},
     {"trace", trace_command, "Time a route hop by hop, and show where it ends"},
 };
 

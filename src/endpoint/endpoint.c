@@ -49,6 +49,8 @@ void endpoint_leave(sleet_endpoint *endpoint)
     progress_settle(endpoint);
     readiness_update(endpoint);
     helper_remind(endpoint);
+    if (atomic_load_explicit(&endpoint->watch.slice_wanted, memory_order_acquire))
+        watch_fill_slice(&endpoint->watch, &endpoint->engine);
     pthread_mutex_unlock(&endpoint->lock);
 }
 
@@ -60,6 +62,7 @@ static void close_descriptors(sleet_endpoint *endpoint)
     for (size_t index = 0; index < ARRAY_LENGTH(descriptors); index++)
         if (descriptors[index] >= 0)
             close(descriptors[index]);
+    watch_close_descriptors(&endpoint->watch);
     shared_memory_close_descriptors(&endpoint->shared_memory);
     udp_close(&endpoint->udp);
 }
@@ -78,11 +81,13 @@ static void stop(sleet_endpoint *endpoint)
 {
     engine_destroy(&endpoint->engine);
     shared_memory_close(&endpoint->shared_memory);
+    free(endpoint->watch.slice);
 }
 
 static int start(sleet_endpoint *endpoint, const struct config *config, struct local_setup *local,
                  struct sleet_error *error)
 {
+    endpoint->watch = (struct watch){.file = -1, .doorbell = {-1, -1}, .due_ns = NEVER};
     endpoint->readiness.epoll_descriptor = -1;
     endpoint->readiness.timer_descriptor = -1;
     endpoint->readiness.event_descriptor = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
@@ -101,6 +106,8 @@ static int start(sleet_endpoint *endpoint, const struct config *config, struct l
     endpoint->packing.sends_at_once = 1;
     if (config->shared_memory)
         start_shared_memory(endpoint);
+    if (config->watch)
+        watch_open(&endpoint->watch, &local->identity);
     status = tenants_start(endpoint, error);
     if (status == SLEET_OK)
         status = routes_start(endpoint, error);

@@ -2,6 +2,7 @@
  * the work: the application's while it polls or waits, and the helper's when it has gone away. */
 #pragma once
 
+#include "endpoint/watch.h"
 #include "io/shared_memory.h"
 #include "io/udp.h"
 #include "ops/engine.h"
@@ -88,6 +89,7 @@ struct sleet_endpoint {
     struct crowding crowding;
     struct helper helper;
     struct readiness readiness;
+    struct watch watch;
     struct engine engine;
     struct shared_memory shared_memory;
     struct udp udp;
@@ -144,6 +146,9 @@ void progress_sleep(const sleet_endpoint *endpoint, int descriptor, bool on_sock
 
 /* What to do about a status that a completion can have, or NULL. */
 const char *status_next_step(int status);
+
+/* The same for the helper, whom a viewer can wake too. Returns whether one has. */
+bool progress_sleep_as_helper(const sleet_endpoint *endpoint, bool on_sockets, uint64_t until_ns);
 
 /* ---- helper.c ---- */
 

@@ -32,6 +32,14 @@ void helper_remind(sleet_endpoint *endpoint)
         helper_wake(endpoint);
 }
 
+static void rest(sleet_endpoint *endpoint, bool on_sockets, uint64_t until_ns)
+{
+    uint64_t watch_due_ns = endpoint->watch.due_ns;
+    if (progress_sleep_as_helper(endpoint, on_sockets, min_u64(until_ns, watch_due_ns)) ||
+        (watch_due_ns != NEVER && monotonic_ns() >= watch_due_ns))
+        watch_attend(endpoint);
+}
+
 /* Does a round if nobody else will, then sleeps for as long as it may. */
 static void stand_in(sleet_endpoint *endpoint)
 {
@@ -54,7 +62,7 @@ static void stand_in(sleet_endpoint *endpoint)
     helper->watches_sockets = needed;
     pthread_mutex_unlock(&endpoint->lock);
     if (!atomic_load(&helper->stopping))
-        progress_sleep(endpoint, helper->wake_descriptor, needed, until_ns);
+        rest(endpoint, needed, until_ns);
 }
 
 static void stand_down(sleet_endpoint *endpoint)
@@ -92,8 +100,7 @@ static void *run(void *argument)
             standing_in = false;
             stand_down(endpoint);
         } else {
-            progress_sleep(endpoint, endpoint->helper.wake_descriptor, false,
-                           now_ns + (crowded ? CROWDED_NAP_NS : NAP_NS));
+            rest(endpoint, false, now_ns + (crowded ? CROWDED_NAP_NS : NAP_NS));
         }
     }
     return NULL;

@@ -222,15 +222,30 @@ uint64_t progress_prepare_sleep(sleet_endpoint *endpoint)
                                                        : endpoint->engine.transport.now_ns;
 }
 
-void progress_sleep(const sleet_endpoint *endpoint, int descriptor, bool on_sockets,
-                    uint64_t until_ns)
+/* Returns whether `doorbell` is ready. */
+static bool sleep_on(const sleet_endpoint *endpoint, int descriptor, int doorbell, bool on_sockets,
+                     uint64_t until_ns)
 {
     /* An epoll set would make the kernel do work for each packet even while nobody sleeps. */
-    struct pollfd watched[2 + MAX_HOSTS] = {{descriptor, POLLIN, 0},
+    struct pollfd watched[3 + MAX_HOSTS] = {{descriptor, POLLIN, 0},
                                             {endpoint->udp.side_epoll, POLLIN, 0}};
     for (uint8_t socket = 0; socket < endpoint->udp.listening_count; socket++)
         watched[2 + socket] = (struct pollfd){endpoint->udp.sockets[socket].descriptor, POLLIN, 0};
+    size_t last = on_sockets ? 2U + endpoint->udp.listening_count : 1;
+    watched[last] = (struct pollfd){doorbell, POLLIN, 0};
     struct timespec timeout = timespec_from_ns(excess(until_ns, monotonic_ns()));
-    ppoll(watched, on_sockets ? 2U + endpoint->udp.listening_count : 1,
-          until_ns == NEVER ? NULL : &timeout, NULL);
+    ppoll(watched, last + 1, until_ns == NEVER ? NULL : &timeout, NULL);
+    return watched[last].revents;
+}
+
+void progress_sleep(const sleet_endpoint *endpoint, int descriptor, bool on_sockets,
+                    uint64_t until_ns)
+{
+    sleep_on(endpoint, descriptor, -1, on_sockets, until_ns);
+}
+
+bool progress_sleep_as_helper(const sleet_endpoint *endpoint, bool on_sockets, uint64_t until_ns)
+{
+    return sleep_on(endpoint, endpoint->helper.wake_descriptor, endpoint->watch.doorbell[0],
+                    on_sockets, until_ns);
 }

@@ -5,6 +5,7 @@
 #include "transport/routing.h"
 #include "transport/session.h"
 #include "transport/shortcut.h"
+#include "transport/tally.h"
 
 enum { IPV4_UDP_HEADER_BYTES = 28, IPV6_UDP_HEADER_BYTES = 48 };
 
@@ -77,6 +78,7 @@ void connection_destroy(struct connection *connection)
     queue_clear(connection, 0);
     routing_destroy(connection);
     session_destroy(connection);
+    tally_stop(connection);
     range_set_trim(&connection->receiver.packets, pool, NEVER);
     range_set_trim(&connection->receiver.sequences, pool, NEVER);
     flight_credit_set_backlog(connection, false);

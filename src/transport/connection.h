@@ -110,6 +110,7 @@ struct connection {
     struct contact *contact;
     struct shortcut *shortcut; /* or NULL */
     struct session *session;   /* NULL without a key */
+    struct tally *tally;       /* NULL unless the endpoint is being watched */
     enum connection_state state;
     bool encrypted;
     bool close_when_delivered;

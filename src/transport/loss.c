@@ -5,6 +5,8 @@
  * overdue if the peer has reported all that could be back by twice its path's round trip. */
 #include "transport/connection.h"
 
+#include "transport/tally.h"
+
 /* A timer this late means that we were not running. */
 static const uint64_t STALL_NS = 10 * MILLISECOND;
 
@@ -182,6 +184,7 @@ static void declare_lost(struct connection *connection, uint64_t number, bool bl
         return;
     }
     connection->transport->counters->packets_lost++;
+    tally_loss(connection, packet->path);
 
     if (blame_path)
         path_on_lost(paths, packet->path, (uint32_t)number, packet->bytes, now_ns);

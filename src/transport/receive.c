@@ -2,6 +2,7 @@
 #include "transport/connection_id.h"
 #include "transport/encryption.h"
 #include "transport/routing.h"
+#include "transport/tally.h"
 
 enum {
     /* Holes that a peer may leave in its sequence numbers. Past this, only the first is filled. */
@@ -155,6 +156,7 @@ static void receive_on_connection(struct connection *connection, const struct pa
         counters->dropped_duplicate++;
         connection->receiver.totals.duplicates++;
     }
+    tally_received(connection, findings.had_pieces ? header->length : 0);
     acknowledge_note_packet(connection, header, number, arrival);
 }
 

@@ -1,6 +1,7 @@
 /* Deciding what a connection sends next, and building it. */
 #include "transport/encryption.h"
 #include "transport/routing.h"
+#include "transport/tally.h"
 
 enum {
     /* A longer acknowledgement gets a packet of its own. */
@@ -226,6 +227,7 @@ static bool send_burst(struct connection *connection, struct burst *burst, uint8
     paths_note_sent(&connection->paths, path, burst->length,
                     window_duration_ns(connection, burst->length));
     window_on_sent(connection, burst->length);
+    tally_burst(connection, path, burst);
     /* While probes go unanswered, more data must not put off the next one. */
     if (!connection->recovery.probes_unanswered)
         timers_arm_tail_probe(connection, 0);

@@ -5,6 +5,7 @@
  * we see that it has gone away. */
 #include "transport/connection.h"
 #include "transport/shortcut.h"
+#include "transport/tally.h"
 
 enum {
     /* Light traffic starts over after this much, so that most of a ring is never touched. */
@@ -122,6 +123,7 @@ static bool write_piece(struct shortcut *shortcut, struct transport_message *mes
     publish(shortcut, head, header);
     call_peer(shortcut);
     shortcut->connection->transport->counters->shared_memory_bytes_sent += head.length;
+    tally_sent(shortcut->connection, head.length);
     message->sent_bytes += head.length;
     if (message->sent_bytes == message->length) {
         message->end_position = (uint32_t)shortcut->written;
@@ -210,8 +212,10 @@ static enum verdict take_piece(struct shortcut *shortcut, const struct record *r
                                 .payload = (const uint8_t *)record + record_payload_start(head),
                                 .length = head->length};
     enum verdict verdict = connection->transport->events->piece(connection->contact, &piece);
-    if (verdict == VERDICT_TAKEN)
+    if (verdict == VERDICT_TAKEN) {
         connection->transport->counters->shared_memory_bytes_received += head->length;
+        tally_received(connection, head->length);
+    }
     return verdict;
 }
 
