@@ -26,6 +26,8 @@ add_subdirectory(forward)
 file(GLOB node_sources CONFIGURE_DEPENDS node/*.c memory_service/*.c)
 add_library(sleet_cli_node STATIC ${node_sources})
 target_link_libraries(sleet_cli_node PRIVATE ${CMAKE_DL_LIBS})
+pkg_check_modules(LIBEVENT_HTTP REQUIRED IMPORTED_TARGET libevent_extra)
+target_link_libraries(sleet_cli_node PUBLIC PkgConfig::LIBEVENT_HTTP)
 target_link_libraries(sleet_cli_node PUBLIC sleet_cli_auto sleet_cli_common sleet_cli_forward sleet_relay)
 
 add_subdirectory(auto)

@@ -142,13 +142,13 @@ uint64_t progress_prepare_sleep(sleet_endpoint *endpoint);
 void progress_sleep(const sleet_endpoint *endpoint, int descriptor, bool on_sockets,
                     uint64_t until_ns);
 
+/* The same for the helper, whom a viewer can wake too. Returns whether one has. */
+bool progress_sleep_as_helper(const sleet_endpoint *endpoint, bool on_sockets, uint64_t until_ns);
+
 /* ---- report.c ---- */
 
 /* What to do about a status that a completion can have, or NULL. */
 const char *status_next_step(int status);
-
-/* The same for the helper, whom a viewer can wake too. Returns whether one has. */
-bool progress_sleep_as_helper(const sleet_endpoint *endpoint, bool on_sockets, uint64_t until_ns);
 
 /* ---- helper.c ---- */
 

@@ -154,6 +154,13 @@ static json_t *counters(void *state)
     return object;
 }
 
+static const struct service_counter DESCRIBED[] = {
+    {"nodes", "Other nodes whose links this one measures", true},
+    {"nodes_answering", "Those of them that answer its probes", true},
+    {"queries", "Queries for its measurements that it answered", false},
+    {0},
+};
+
 static void stop(void *state)
 {
     struct links *links = state;
@@ -171,4 +178,5 @@ const struct node_service links_service = {.name = "links",
                                            .run = run,
                                            .answer = answer,
                                            .counters = counters,
+                                           .described = DESCRIBED,
                                            .stop = stop};

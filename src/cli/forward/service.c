@@ -182,6 +182,14 @@ static json_t *counters(void *state)
                      "streams_refused", refused, "streams_ended", ended, "streams_reset", reset);
 }
 
+static const struct service_counter DESCRIBED[] = {
+    {"streams_open", "Forwarded TCP connections that are open, or being made", true},
+    {"streams_refused", "Forwarded TCP connections that could not be made", false},
+    {"streams_ended", "Forwarded TCP connections that ended in order", false},
+    {"streams_reset", "Forwarded TCP connections that were reset", false},
+    {0},
+};
+
 static const char *forward_flag;
 
 static bool wanted(void)
@@ -202,5 +210,6 @@ const struct node_service forward_service = {
     .start = start,
     .run = run,
     .counters = counters,
+    .described = DESCRIBED,
     .stop = stop,
 };

@@ -2,6 +2,7 @@
 #include "cli/failure.h"
 #include "cli/json_line.h"
 #include "cli/node/node.h"
+#include "endpoint/endpoint.h"
 #include "io/clock.h"
 
 #include <inttypes.h>
@@ -92,15 +93,18 @@ static json_t *count_services(const struct daemon *daemon, json_t *table)
     return table;
 }
 
+/* With one turn of the lock, which a busy service seldom leaves free. */
 static json_t *count_endpoint(const struct node *node)
 {
-    json_t *table = json_object();
-    const struct sleet_counter_description *counter;
-    for (size_t index = 0; (counter = sleet_counter_describe(index)); index++) {
-        uint64_t count = 0;
-        sleet_counter_read(node->endpoint, counter->name, &count);
-        add_count(table, "endpoint", counter->name, count);
+    struct counters counters = {0};
+    if (endpoint_enter(node->endpoint) == SLEET_OK) {
+        counters = node->endpoint->engine.counters;
+        endpoint_leave(node->endpoint);
     }
+    json_t *table = json_object();
+#define ADD_COUNT(name, help) add_count(table, "endpoint", #name, counters.name);
+    COUNTER_TABLE(ADD_COUNT)
+#undef ADD_COUNT
     return table;
 }
 
@@ -119,12 +123,21 @@ static void print_table(const char *kind, json_t *table)
     }
 }
 
-void daemon_announce_counters(struct daemon *daemon)
+json_t *daemon_read_counters(struct daemon *daemon)
 {
     const struct relay_rules *rules = &daemon->relay.rules;
-    json_t *all = json_pack("{ss so so so so}", "type", "counters", "stages", count_stages(daemon),
-                            "tenants", count_tenants(rules), "functions", count_functions(rules),
-                            "services", count_services(daemon, count_endpoint(&daemon->node)));
+    json_t *services = count_services(daemon, count_endpoint(&daemon->node));
+    pthread_mutex_lock(&daemon->rules_lock);
+    json_t *all =
+        json_pack("{ss so so so so}", "type", "counters", "stages", count_stages(daemon), "tenants",
+                  count_tenants(rules), "functions", count_functions(rules), "services", services);
+    pthread_mutex_unlock(&daemon->rules_lock);
+    return all;
+}
+
+void daemon_announce_counters(struct daemon *daemon)
+{
+    json_t *all = daemon_read_counters(daemon);
     if (daemon->node.json) {
         json_line_print(all);
         return;

@@ -175,6 +175,7 @@ static int relay_and_serve(struct daemon *daemon, int signals)
                                    .answer_context = daemon};
     int code = EXIT_OK;
     if (relay_start(&daemon->relay, &setup)) {
+        daemon->serving = true;
         daemon_announce_listening(daemon);
         serve(daemon, signals);
     } else {

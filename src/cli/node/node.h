@@ -30,6 +30,7 @@ struct daemon {
     struct hosted hosted[MAX_SERVICES];
     size_t hosted_count;
     struct relay relay;
+    atomic_bool serving;        /* the services and the workers have all started */
     struct tenants tenants;     /* the endpoint's */
     pthread_mutex_t rules_lock; /* between a reload and those who read the counters */
     pthread_mutex_t
@@ -66,3 +67,6 @@ void daemon_announce_listening(const struct daemon *daemon);
 /* `error` is NULL if it worked. */
 void daemon_announce_reload(const struct daemon *daemon, const struct sleet_error *error);
 void daemon_announce_counters(struct daemon *daemon);
+
+/* The object that --json prints. Any thread may ask, once the node is serving. */
+json_t *daemon_read_counters(struct daemon *daemon);

@@ -44,6 +44,13 @@ struct node_tenant *node_list_tenants(const struct node *node, size_t *count);
 /* Whether a tenant of the endpoint may have traffic sent to a host. Any thread may ask. */
 bool node_allows(const struct node *node, sleet_tenant tenant, const struct host *host);
 
+/* What `--metrics` says of one of a service's counters. A size's name ends with "_bytes". */
+struct service_counter {
+    const char *name;
+    const char *help;
+    bool is_gauge; /* it may fall, too */
+};
+
 struct node_service {
     const char *name;         /* the key of its counters */
     const struct flag *flags; /* ends with an entry without a name; `text` points to statics */
@@ -77,6 +84,7 @@ struct node_service {
 
     /* May be NULL. An object of numbers, asked for from another thread while `run` runs. */
     json_t *(*counters)(void *state);
+    const struct service_counter *described; /* ends with an entry without a name */
 
     /* After `run` has returned, if it was called, and after the endpoint has closed. */
     void (*stop)(void *state);
