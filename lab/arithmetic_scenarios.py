@@ -9,7 +9,7 @@ from pathlib import Path
 from perf_scenarios import Run, repeat
 from perf_tools import Record
 from side_by_side import output_of
-from verdict import judge
+from verdict import judge, listed
 
 ROOT = Path(__file__).resolve().parents[1]
 SCENARIOS = {"add-in-cache": 4, "add-in-place": 0.7, "add-to-a-third": 0.7}
@@ -29,4 +29,4 @@ def compare(new_run: Callable[[ExitStack], Run], rounds: int, name: str) -> bool
     ratio, own, theirs = (statistics.median(record[key] for record in records)
                           for key in ("ratio", "gbyte_per_s", "peer_gbyte_per_s"))
     return judge(name, ratio, "x", ">=", SCENARIOS[name],
-                 f"gbyte_per_s: {records[0]['set']} {own:.3g}, {records[0]['peer']} {theirs:.3g}")
+                 listed({records[0]["set"]: own, records[0]["peer"]: theirs}, "gbyte_per_s"))

@@ -16,7 +16,7 @@ from forward_tools import Daemon
 from perf_scenarios import Run, repeat
 from perf_tools import PATIENCE_S
 from side_by_side import output_of
-from verdict import judge
+from verdict import judge, listed
 
 PORT = "5000"
 FILE_BYTES = 40_000_000
@@ -102,7 +102,7 @@ def measure(run: Run, scenario: Scenario) -> tuple[float, float]:
 def compare(new_run: Callable[[ExitStack], Run], rounds: int, name: str) -> bool:
     scenario = SCENARIOS[name]
     pairs = repeat(lambda run: measure(run, scenario), new_run, rounds)
-    forwarded, direct = map(statistics.median, zip(*pairs))
+    forwarded, direct = (statistics.median(side) for side in zip(*pairs))
     return judge(name, statistics.median(own / theirs for own, theirs in pairs), "x", ">=",
                  scenario.target,
-                 f"{scenario.unit}: forwarded {forwarded:.5g}, direct {direct:.5g}")
+                 listed({"forwarded": forwarded, "direct": direct}, scenario.unit))

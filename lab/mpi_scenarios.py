@@ -11,7 +11,7 @@ from pathlib import Path
 
 from fabric_tools import Fabric
 from perf_tools import Keys
-from verdict import judge, miss
+from verdict import judge, listed, miss
 
 PATIENCE_S = 20
 
@@ -155,7 +155,6 @@ class MpiComparison:
             return miss(name, "no peer ran")
         is_time = scenario.figure.endswith("_us")
         best = min(medians.values()) if is_time else max(medians.values())
-        listed = ", ".join(f"{transport} {value:.10g}" for transport, value
-                           in [(scenario.subject, statistics.median(own)), *medians.items()])
+        figures = {scenario.subject: statistics.median(own), **medians}
         return judge(name, statistics.median(own) / best, "x", "<=" if is_time else ">=",
-                     scenario.target, f"{scenario.figure}: {listed}")
+                     scenario.target, listed(figures, scenario.figure))

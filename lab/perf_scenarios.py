@@ -13,7 +13,7 @@ from typing import TypeVar
 
 from fabric_tools import Fabric
 from perf_tools import Keys, Perf, Server, cpu_seconds
-from verdict import judge
+from verdict import judge, listed
 
 Figures = dict[str, float]
 T = TypeVar("T")
@@ -73,8 +73,8 @@ def shares(run: Run, tcp_first: bool) -> Figures:
         raise RuntimeError("a flow ended early")
     sleet, tcp = (after[port] - before[port] for port in ("leaf1>host1", "leaf1>host3"))
     percent = 100 / (sleet + tcp)
-    return {"smaller_share": min(sleet, tcp) * percent, "sleet_share": sleet * percent,
-            "tcp_share": tcp * percent}
+    return {"smaller_share_percent": min(sleet, tcp) * percent, "sleet_percent": sleet * percent,
+            "tcp_percent": tcp * percent}
 
 
 def needless_resends(run: Run) -> Figures:
@@ -177,5 +177,4 @@ def compare(new_run: Callable[[ExitStack], Run], rounds: int, name: str) -> bool
     runs = repeat(scenario.measure, new_run, rounds)
     medians = {key: statistics.median(figures[key] for figures in runs) for key in runs[0]}
     return judge(name, next(iter(medians.values())), "%", scenario.relation,
-                 scenario.target_percent,
-                 ", ".join(f"{key} {value:.4g}" for key, value in medians.items()))
+                 scenario.target_percent, listed(medians))

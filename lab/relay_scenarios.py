@@ -16,7 +16,7 @@ from perf_scenarios import Figures, Run, repeat
 from perf_tools import Server, cpu_seconds
 from relay_load import PACKET_BYTES
 from relay_tools import Node
-from verdict import judge
+from verdict import judge, listed
 
 SINK_PORT, SOCAT_PORT = 7600, 7601
 
@@ -126,4 +126,4 @@ def compare(new_run: Callable[[ExitStack], Run], rounds: int, name: str) -> bool
     runs = repeat(measure, new_run, rounds)
     medians = [(key, statistics.median(figures[key] for figures in runs)) for key in runs[0]]
     return judge(name, medians[0][1], unit, ">=" if unit == "x" else "<=", target,
-                 ", ".join(f"{key} {value:.4g}" for key, value in medians[1:]))
+                 listed(dict(medians[1:])))

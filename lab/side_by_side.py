@@ -13,7 +13,7 @@ from dataclasses import dataclass, replace
 
 from perf_scenarios import Run, repeat
 from perf_tools import PATIENCE_S, Record
-from verdict import judge
+from verdict import judge, listed
 
 TURN_S = 0.1
 PACKET_BYTES = 1500 - 28
@@ -134,10 +134,10 @@ def judge_turns(new_run: Callable[[ExitStack], Run], rounds: int, name: str,
     runs = repeat(lambda run: take_turns(run, scenario), new_run, rounds)
     pairs = [pair for turns in runs for pair in turns]
     low, middle, high = statistics.quantiles([own / theirs for own, theirs in pairs])
-    own, theirs = map(statistics.median, zip(*pairs))
+    own, theirs = (statistics.median(side) for side in zip(*pairs))
+    figures = listed({scenario.subject.label: own, scenario.peer.label: theirs}, scenario.unit)
     return judge(name, middle, "x", "<=" if scenario.unit == "us" else ">=", scenario.target,
-                 f"{scenario.unit}: {scenario.subject.label} {own:.5g}, {scenario.peer.label} "
-                 f"{theirs:.5g}; half of {len(pairs)} turns gave {low:.2f}x to {high:.2f}x")
+                 f"{figures}; half of {len(pairs)} turns gave {low:.2f}x to {high:.2f}x")
 
 
 def compare(new_run: Callable[[ExitStack], Run], rounds: int, name: str) -> bool:
