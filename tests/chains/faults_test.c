@@ -1,6 +1,8 @@
 /* Chains through broken connections, restarts, dead nodes and full nodes. */
 #include "cluster.h"
 
+#include "memory/node/state.h"
+
 enum { NODES = 4, CLIENT = NODES };
 
 static struct cluster *cluster;
@@ -152,6 +154,45 @@ CASE(forbidden_hop__fails_for_certain_and_names_both_ends)
     assert_counters("2221");
 }
 
+CASE(forbidden_hop__that_an_earlier_attempt_made_leaves_the_outcome_unknown)
+{
+    cut(CLIENT, SIM_DOWN);
+    post();
+    cluster_run_for(cluster, MILLISECOND);
+    cluster_break_connection(cluster, NODES - 1, CLIENT);
+    sim_heal(cluster->network);
+    cluster->forbidden = &cluster->machines[2];
+    assert_int_equal(await(), SLEET_ERROR_PEER_SILENT);
+    assert_counters("2222");
+}
+
+/* Returns whether the failure came about. */
+static bool run_short_of_memory(uint32_t host, uint64_t takes_until_failure)
+{
+    tear_down(NULL);
+    set_up(NULL);
+    memory_node_forget_tenant(cluster->machines[1].node, 0);
+    struct pool *pool = host == CLIENT ? &cluster->client->mailbox.pool
+                                       : &cluster->machines[host].node->mailbox.pool;
+    pool->takes_until_failure = takes_until_failure;
+    int status = run();
+    assert_true(status == SLEET_OK || status == SLEET_ERROR_NO_MEMORY);
+    for (uint32_t node = 0; node < NODES; node++)
+        assert_int_equal(*(uint64_t *)cluster_bytes(cluster, node, &regions[node]),
+                         node < chain.steps_done ? 2 : 1);
+    return !pool->takes_until_failure;
+}
+
+CASE(allocation__that_fails_anywhere_costs_a_retry_or_is_named)
+{
+    for (uint32_t host = 0; host <= CLIENT; host++) {
+        uint64_t takes = 1;
+        while (run_short_of_memory(host, takes))
+            takes++;
+        assert_true(takes > 3);
+    }
+}
+
 CASE(request__to_an_endpoint_that_is_no_memory_node_says_so)
 {
     struct cluster *two = cluster_start((struct cluster_setup){.nodes = 1, .clients = 2});
@@ -211,6 +252,8 @@ int main(void)
         ON_CLUSTER(handle__from_before_a_restart_without_a_file_says_so),
         ON_CLUSTER(dead_node__is_named_and_stops_the_chain_there),
         ON_CLUSTER(forbidden_hop__fails_for_certain_and_names_both_ends),
+        ON_CLUSTER(forbidden_hop__that_an_earlier_attempt_made_leaves_the_outcome_unknown),
+        ON_CLUSTER(allocation__that_fails_anywhere_costs_a_retry_or_is_named),
         ON_CLUSTER(request__to_an_endpoint_that_is_no_memory_node_says_so),
         ON_CLUSTER(full_ring__turns_work_back_and_finishes_it_all),
     };

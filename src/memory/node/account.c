@@ -97,20 +97,17 @@ int account_send(struct memory_node *node, struct account *account, struct parce
         node->counters.messages_dropped++;
         return SLEET_ERROR_AGAIN;
     }
-    if (!map_put(&node->sending, &node->mailbox.pool, (uintptr_t)parcel, account))
-        return SLEET_ERROR_NO_MEMORY;
-    account->sending_bytes += sending_cost(parcel);
     int status = mailbox_send(&node->mailbox, parcel, peer, tag);
-    if (status != SLEET_OK)
-        account_on_sent(node, parcel);
+    if (status == SLEET_OK) {
+        parcel->payer = account;
+        account->sending_bytes += sending_cost(parcel);
+    }
     return status;
 }
 
-void account_on_sent(struct memory_node *node, const struct parcel *parcel)
+void account_on_sent(const struct parcel *parcel)
 {
-    struct account *account = map_get(&node->sending, (uintptr_t)parcel);
-    account->sending_bytes -= sending_cost(parcel);
-    map_remove(&node->sending, &node->mailbox.pool, (uintptr_t)parcel, account);
+    ((struct account *)parcel->payer)->sending_bytes -= sending_cost(parcel);
 }
 
 static bool is_allowed(const struct memory_node *node, const struct account *account,

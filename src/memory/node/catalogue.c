@@ -121,27 +121,22 @@ static int serve(struct asking *asking)
     }
 }
 
-/* The parcel comes first, so that want of memory cannot lose the news of a change. */
-static void answer(struct asking *asking, uint64_t number)
+/* It takes the request's own parcel, so that want of memory cannot lose the news of a change. */
+static void answer(struct asking *asking, struct parcel *parcel, uint64_t number)
 {
     struct memory_node *node = asking->node;
-    struct parcel *parcel = parcel_new(
-        &node->mailbox, asking->request.verb == VERB_LIST ? ANSWER_MOST_BYTES : REQUEST_MOST_BYTES);
-    if (!parcel) {
-        node->counters.messages_dropped++;
-        return;
-    }
-    struct writer start = writer_over(parcel->bytes, parcel->capacity);
+    struct writer start = writer_over(parcel->bytes, ANSWER_MOST_BYTES);
     asking->answer = start;
     answer_write_status(&asking->answer, SLEET_OK);
     answer_write_status(&start, serve(asking));
     parcel->length = (uint32_t)(asking->answer.at - parcel->bytes);
-    account_send(node, asking->account, parcel, asking->client, ANSWER_TAG | number);
-    parcel_release(&node->mailbox, parcel);
+    struct parcel *kept = parcel_keep(&node->mailbox, parcel);
+    account_send(node, asking->account, kept, asking->client, ANSWER_TAG | number);
+    parcel_release(&node->mailbox, kept);
 }
 
 bool catalogue_on_request(struct memory_node *node, struct account *account,
-                          const struct sleet_completion *completion, const struct parcel *parcel)
+                          const struct sleet_completion *completion, struct parcel *parcel)
 {
     struct asking asking = {.node = node, .account = account, .client = completion->peer};
     struct reader reader = reader_over(parcel->bytes, parcel->length);
@@ -149,7 +144,7 @@ bool catalogue_on_request(struct memory_node *node, struct account *account,
         return false;
     node->counters.requests++;
     if (asking.request.verb != VERB_CLOSE_SESSION) {
-        answer(&asking, completion->tag & TAG_NUMBER_MASK);
+        answer(&asking, parcel, completion->tag & TAG_NUMBER_MASK);
         return true;
     }
     struct session *session = session_find(account, asking.request.key);

@@ -35,7 +35,6 @@ void memory_node_destroy(struct memory_node *node)
         return;
     map_drain(&node->accounts, &node->mailbox.pool, destroy_account, node);
     map_drain(&node->instructions, &node->mailbox.pool, NULL, NULL);
-    map_drain(&node->sending, &node->mailbox.pool, NULL, NULL);
     mailbox_destroy(&node->mailbox);
     free(node);
 }
@@ -73,7 +72,7 @@ void memory_node_complete(struct memory_node *node, const struct sleet_completio
     if (completion->operation == SLEET_RECEIVE) {
         on_received(node, completion, parcel);
     } else {
-        account_on_sent(node, parcel);
+        account_on_sent(parcel);
         visit_on_sent(node, parcel, completion->status);
     }
     parcel_release(&node->mailbox, parcel);

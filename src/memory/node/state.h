@@ -44,7 +44,6 @@ struct memory_node {
     struct mailbox mailbox;
     struct map accounts;
     struct map instructions;
-    struct map sending; /* from each parcel on its way to its account */
 };
 
 /* ---- account.c ---- */
@@ -59,7 +58,7 @@ bool account_takes_work(const struct memory_node *node, const struct account *ac
 /* Fails with SLEET_ERROR_AGAIN if the account has no room at all. */
 int account_send(struct memory_node *node, struct account *account, struct parcel *parcel,
                  sleet_peer peer, uint64_t tag);
-void account_on_sent(struct memory_node *node, const struct parcel *parcel);
+void account_on_sent(const struct parcel *parcel);
 
 /* The peer for another node, if the tenant may reach it. */
 int account_reach(struct memory_node *node, struct account *account, const struct sleet_name *name,
@@ -91,7 +90,7 @@ void records_make_room(struct memory_node *node, const struct session *spared);
 
 MUST_CHECK bool catalogue_on_request(struct memory_node *node, struct account *account,
                                      const struct sleet_completion *completion,
-                                     const struct parcel *parcel);
+                                     struct parcel *parcel);
 
 /* ---- visit.c ---- */
 

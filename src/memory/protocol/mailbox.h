@@ -13,6 +13,7 @@ enum { MEMORY_CHANNEL = 2 };
 struct parcel {
     struct list link;
     void *subject; /* what its holders say that it belongs to */
+    void *payer;   /* whose room its send takes */
     uint32_t capacity;
     uint32_t length;
     uint16_t holders;
