@@ -9,42 +9,40 @@ static uint64_t session_at(const struct chain_message *message, size_t step)
     return message->nodes[message->steps[step].node].session;
 }
 
-/* The message without its payload, and in another state. */
-static struct parcel *make_report(struct memory_node *node, const struct parcel *parcel,
-                                  struct chain_header header, enum chain_state state, int status)
+/* Sends a message that has just come towards the client, in another state. It needs no memory. If
+ * it gets lost, the client's retry brings it about again. */
+static void send_back(struct memory_node *node, struct account *account, struct parcel *parcel,
+                      struct chain_header header, enum chain_state state, sleet_peer peer)
 {
-    struct parcel *report =
-        parcel_copy(&node->mailbox, parcel->bytes, chain_payload_offset(&header));
     header.state = (uint8_t)state;
-    header.status = status;
-    header.flags |= CHAIN_ON_THE_WAY;
-    header.failed_step = header.next_step;
-    if (report)
-        chain_write_header(report->bytes, &header);
-    return report;
-}
-
-/* Takes over the caller's hold. If it gets lost, the client's retry brings it about again. */
-static void send_and_release(struct memory_node *node, struct account *account,
-                             struct parcel *parcel, sleet_peer peer)
-{
-    if (parcel)
-        account_send(node, account, parcel, peer, CHAIN_TAG);
-    parcel_release(&node->mailbox, parcel);
+    chain_write_header(parcel->bytes, &header);
+    if (state == CHAIN_BOUNCED)
+        parcel->length = (uint32_t)chain_payload_offset(&header);
+    struct parcel *kept = parcel_keep(&node->mailbox, parcel);
+    account_send(node, account, kept, peer, CHAIN_TAG);
+    parcel_release(&node->mailbox, kept);
 }
 
 /* If no attempt has ever left, the record takes the failure, and then none ever will. */
-static void fail_hop(struct memory_node *node, struct record *record,
-                     const struct chain_header *header, int status)
+static void fail_hop(struct memory_node *node, struct record *record, struct chain_header header,
+                     int status)
 {
-    const struct session *session = record->session;
-    record->may_have_passed |= !failure_is_certain(status);
-    enum chain_state state = record->may_have_passed ? CHAIN_LOST : CHAIN_FAILED;
-    struct parcel *report = make_report(node, record->parcel, *header, state, status);
-    if (report && state == CHAIN_FAILED)
-        record_set_parcel(node, record, parcel_keep(&node->mailbox, report));
     node->counters.chains_failed++;
-    send_and_release(node, session->account, report, session->client);
+    record->may_have_passed |= !failure_is_certain(status);
+    struct parcel *report =
+        parcel_copy(&node->mailbox, record->parcel->bytes, chain_payload_offset(&header));
+    if (!report)
+        return;
+    header.state = record->may_have_passed ? CHAIN_LOST : CHAIN_FAILED;
+    header.status = status;
+    header.flags |= CHAIN_ON_THE_WAY;
+    header.failed_step = header.next_step;
+    chain_write_header(report->bytes, &header);
+    account_send(node, record->session->account, report, record->session->client, CHAIN_TAG);
+    if (header.state == CHAIN_FAILED)
+        record_set_parcel(node, record, report);
+    else
+        parcel_release(&node->mailbox, report);
 }
 
 /* `message` is what the record's parcel holds. */
@@ -65,7 +63,7 @@ static void send_on(struct memory_node *node, struct record *record,
     if (status == SLEET_OK)
         node->counters.chains_forwarded++;
     else if (status != SLEET_ERROR_AGAIN)
-        fail_hop(node, record, header, status);
+        fail_hop(node, record, *header, status);
 }
 
 void visit_on_sent(struct memory_node *node, const struct parcel *parcel, int status)
@@ -78,7 +76,7 @@ void visit_on_sent(struct memory_node *node, const struct parcel *parcel, int st
         record->may_have_passed = true;
     else if (chain_read(parcel->bytes, parcel->length, &message) &&
              message.header.state == CHAIN_GOING)
-        fail_hop(node, record, &message.header, status);
+        fail_hop(node, record, message.header, status);
 }
 
 /* A parcel that is still on its way will arrive, or be reported, without a second copy. */
@@ -118,9 +116,7 @@ static void turn_back(struct memory_node *node, const struct session *session,
                       struct chain_header header, struct parcel *parcel)
 {
     node->counters.chains_returned++;
-    header.state = CHAIN_RETURNED;
-    chain_write_header(parcel->bytes, &header);
-    send_and_release(node, session->account, parcel_keep(&node->mailbox, parcel), session->client);
+    send_back(node, session->account, parcel, header, CHAIN_RETURNED, session->client);
 }
 
 static void visit(struct memory_node *node, struct session *session, struct chain_message *message,
@@ -142,7 +138,7 @@ static void visit(struct memory_node *node, struct session *session, struct chai
 
 /* Only a session leads to a client, so a node without one sends the news back a hop. */
 static bool pass_bounce(struct memory_node *node, struct account *account,
-                        const struct chain_message *message, const struct parcel *parcel)
+                        const struct chain_message *message, struct parcel *parcel)
 {
     const struct chain_header *header = &message->header;
     if (header->state != CHAIN_BOUNCED || !header->next_step)
@@ -150,8 +146,7 @@ static bool pass_bounce(struct memory_node *node, struct account *account,
     const struct session *session =
         session_find(account, session_at(message, header->next_step - 1U));
     if (session)
-        send_and_release(node, account, make_report(node, parcel, *header, CHAIN_BOUNCED, SLEET_OK),
-                         session->client);
+        send_back(node, account, parcel, *header, CHAIN_BOUNCED, session->client);
     return true;
 }
 
@@ -167,8 +162,6 @@ bool visit_on_chain(struct memory_node *node, struct account *account, sleet_pee
     if (session)
         visit(node, session, &message, parcel);
     else
-        send_and_release(node, account,
-                         make_report(node, parcel, message.header, CHAIN_BOUNCED, SLEET_OK),
-                         sender);
+        send_back(node, account, parcel, message.header, CHAIN_BOUNCED, sender);
     return true;
 }
