@@ -17,7 +17,7 @@ INLINE = re.compile(r"(<!--([\w-]+)-->)([^<]*)(?=<!--/-->)")
 
 
 def shown(figure: float, unit: str) -> str:
-    return f"{figure:.2f}x" if unit == "x" and figure < 100 else number(figure) + unit
+    return f"{figure:.2f}x" if unit == "x" and 0.1 <= figure < 10 else number(figure) + unit
 
 
 @dataclass(frozen=True)
