@@ -94,6 +94,17 @@ class Survey:
     def json_trace(self) -> Iterator[Any]:
         yield from self.json_ping("trace")
 
+    def json_stat(self) -> Iterator[Any]:
+        server = self.kept(Server(self.sleet, LOOPBACK, "--shared-memory=off"))
+        self.kept(Perf(self.sleet, server.address, "--seconds=60", "--size=1k", "--depth=1"))
+        server.await_record("started")
+        # On a busy machine, a process may miss its turn to report.
+        for _ in range(100):
+            records = self.records("stat", str(server.process.pid), "--interval=100ms")
+            if any(record["type"] == "peer" and record.get("paths") for record in records):
+                break
+        yield from records
+
     def of_command(self, command: str) -> Iterator[str]:
         yield f"command {command}"
         text = self.output(command, "--help")

@@ -84,6 +84,10 @@ void read_node_config(struct sample sample)
     struct sleet_error error;
     require_parsed(node_config_parse((const char *)sample.bytes, sample.length, &config, &error),
                    &error);
+    for (size_t index = 0; index < config.services.count; index++) {
+        const struct service_setting *setting = &config.services.settings[index];
+        mean("service %s: %s is '%s'", setting->service, setting->name, setting->value);
+    }
     mean_tenants(&config.tenants);
     for (size_t index = 0; index < config.rules.tenant_count; index++)
         mean_policy(&config.rules.tenants[index]);
