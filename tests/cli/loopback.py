@@ -3,9 +3,11 @@
 import os
 import socket
 import subprocess
+import tempfile
 import unittest
+from pathlib import Path
 
-from perf_tools import PATIENCE_S, Perf, Record, Server
+from perf_tools import PATIENCE_S, Keys, Perf, Record, Server
 
 SLEET = os.environ["SLEET"]
 
@@ -62,3 +64,14 @@ class LoopbackTest(unittest.TestCase):
     def assert_fails(self, run: subprocess.CompletedProcess[str], status: int, *words: str) -> None:
         self.assert_one_line((run.returncode, run.stderr), status, *words)
         self.assertEqual(run.stdout, "")
+
+
+class FolderTest(LoopbackTest):
+    """Has a scratch folder, with the key of a tenant "blue"."""
+
+    def setUp(self) -> None:
+        folder = tempfile.TemporaryDirectory()
+        self.addCleanup(folder.cleanup)
+        self.folder = Path(folder.name)
+        self.keys = Keys([SLEET], self.folder)
+        self.key = self.keys.flag("blue")

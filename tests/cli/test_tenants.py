@@ -2,18 +2,15 @@
 
 import signal
 import stat
-import tempfile
 from pathlib import Path
 
-from loopback import SLEET, LoopbackTest, sleet
-from perf_tools import Keys, Perf, Record, Server
+from loopback import FolderTest, sleet
+from perf_tools import Perf, Record, Server
 
 
-class KeyedTest(LoopbackTest):
+class KeyedTest(FolderTest):
     def setUp(self) -> None:
-        folder = tempfile.TemporaryDirectory()
-        self.addCleanup(folder.cleanup)
-        self.keys = Keys([SLEET], Path(folder.name))
+        super().setUp()
         self.tenants_file = self.keys.folder / "tenants.ini"
 
     def secret(self, tenant: str) -> str:

@@ -3,14 +3,9 @@
 usage: in_the_lab.py SLEET NAME      (as root, with lab/ and tests/lab/ on PYTHONPATH)
 """
 
-import os
 import sys
-from contextlib import ExitStack
 
-from bench import Bench
-from fabric_tools import Fabric
-
-SKIPPED = 77
+from bench import Bench, run_in_lab
 
 
 def test_dcqcn_yields_to_marks(bench: Bench) -> None:
@@ -46,18 +41,5 @@ def test_timely_survives_loss(bench: Bench) -> None:
     survives_loss(bench, "timely")
 
 
-def main(sleet: str, name: str) -> int:
-    fabric = Fabric("rate")
-    if not fabric.usable():
-        print("skipped: network namespaces cannot be made here")
-        return SKIPPED
-    for inherited in [variable for variable in os.environ if variable.startswith("SLEET_")]:
-        del os.environ[inherited]
-    with ExitStack() as cleanup:
-        cleanup.callback(fabric.run, "down")
-        globals()[f"test_{name}"](Bench(fabric, cleanup, [sleet]))
-    return 0
-
-
 if __name__ == "__main__":
-    sys.exit(main(*sys.argv[1:]))
+    sys.exit(run_in_lab("rate", sys.argv[1], globals()[f"test_{sys.argv[2]}"]))

@@ -3,14 +3,12 @@
 import signal
 import socket
 import struct
-import tempfile
 import time
 from collections.abc import Callable
-from pathlib import Path
 
 from forward_tools import Daemon
-from loopback import SLEET, LoopbackTest
-from perf_tools import PATIENCE_S, Keys, Record
+from loopback import SLEET, FolderTest
+from perf_tools import PATIENCE_S, Record
 
 socket.setdefaulttimeout(PATIENCE_S)
 
@@ -48,11 +46,9 @@ def port_of(bound: socket.socket) -> int:
     return int(bound.getsockname()[1])
 
 
-class TunnelTest(LoopbackTest):
+class TunnelTest(FolderTest):
     def setUp(self) -> None:
-        folder = tempfile.TemporaryDirectory()
-        self.addCleanup(folder.cleanup)
-        self.keys = Keys([SLEET], Path(folder.name))
+        super().setUp()
         self.target = self.listener()
 
     def listener(self, host: str = "127.0.0.1") -> socket.socket:

@@ -1,6 +1,7 @@
 """A fabric with `sleet perf` on it: the server on host 1 and clients on host 0."""
 
 import json
+import os
 import tempfile
 import time
 from collections.abc import Callable, Sequence
@@ -11,6 +12,7 @@ from pathlib import Path
 from fabric_tools import Fabric
 from perf_tools import PATIENCE_S, Perf, Record, Server
 
+SKIPPED = 77
 SPINES = [f"leaf0>spine{spine}" for spine in range(4)]
 RAILS = ["host0>rail0", "host0>rail1"]
 
@@ -91,3 +93,16 @@ class Bench:
 
     def assert_struck(self) -> None:
         assert int(self.fabric.run("struck")) > 0, "no packet met the fault"
+
+
+def run_in_lab(fabric_name: str, sleet: str, test: Callable[[Bench], None]) -> int:
+    fabric = Fabric(fabric_name)
+    if not fabric.usable():
+        print("skipped: network namespaces cannot be made here")
+        return SKIPPED
+    for inherited in [variable for variable in os.environ if variable.startswith("SLEET_")]:
+        del os.environ[inherited]
+    with ExitStack() as cleanup:
+        cleanup.callback(fabric.run, "down")
+        test(Bench(fabric, cleanup, [sleet]))
+    return 0

@@ -9,14 +9,10 @@ import re
 import shutil
 import subprocess
 import sys
-from contextlib import ExitStack
 from pathlib import Path
 
-from bench import BULK_BYTES, RAILS, SPINES, Bench
-from fabric_tools import Fabric
+from bench import BULK_BYTES, RAILS, SPINES, Bench, run_in_lab
 from perf_tools import Keys
-
-SKIPPED = 77
 
 
 def test_every_spine_carries_bytes(bench: Bench) -> None:
@@ -247,18 +243,5 @@ def test_flood_changes_nothing(bench: Bench) -> None:
     bench.end_flow(flow)
 
 
-def main(sleet: str, name: str) -> int:
-    fabric = Fabric("test")
-    if not fabric.usable():
-        print("skipped: network namespaces cannot be made here")
-        return SKIPPED
-    for inherited in [variable for variable in os.environ if variable.startswith("SLEET_")]:
-        del os.environ[inherited]
-    with ExitStack() as cleanup:
-        cleanup.callback(fabric.run, "down")
-        globals()[f"test_{name}"](Bench(fabric, cleanup, [sleet]))
-    return 0
-
-
 if __name__ == "__main__":
-    sys.exit(main(*sys.argv[1:]))
+    sys.exit(run_in_lab("test", sys.argv[1], globals()[f"test_{sys.argv[2]}"]))

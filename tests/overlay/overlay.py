@@ -1,11 +1,9 @@
 """What the tests of probes and measured routes share. Everything is on loopback."""
 
 import json
-import tempfile
-from pathlib import Path
 
-from loopback import SLEET, LoopbackTest, sleet
-from perf_tools import Keys, Perf, Record
+from loopback import SLEET, FolderTest, sleet
+from perf_tools import Perf, Record
 from relay_tools import Node
 
 
@@ -13,13 +11,9 @@ class Ping(Perf):
     subcommand = "ping"
 
 
-class OverlayTest(LoopbackTest):
+class OverlayTest(FolderTest):
     def setUp(self) -> None:
-        folder = tempfile.TemporaryDirectory()
-        self.addCleanup(folder.cleanup)
-        self.folder = Path(folder.name)
-        self.keys = Keys([SLEET], self.folder)
-        self.key = self.keys.flag("blue")
+        super().setUp()
         self.listing = self.folder / "nodes"
         self.listing.touch()
 

@@ -2,11 +2,9 @@
 
 import socket
 import subprocess
-import tempfile
-from pathlib import Path
 
-from loopback import SLEET, LoopbackTest, sleet
-from perf_tools import PATIENCE_S, Keys
+from loopback import SLEET, FolderTest, sleet
+from perf_tools import PATIENCE_S
 from relay_tools import Minter, Node
 
 CHAIN = """[blue]
@@ -22,13 +20,9 @@ route = @count, @tap, {onward}
 """
 
 
-class NodeTest(LoopbackTest):
+class NodeTest(FolderTest):
     def setUp(self) -> None:
-        folder = tempfile.TemporaryDirectory()
-        self.addCleanup(folder.cleanup)
-        self.folder = Path(folder.name)
-        self.keys = Keys([SLEET], self.folder)
-        self.key = self.keys.flag("blue")
+        super().setUp()
         self.minter = Minter(self.keys.file("blue"))
 
     def relay(self, *arguments: str, listen: str = "127.0.0.1:0") -> Node:

@@ -11,7 +11,8 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 NM, SHARED_LIBRARY, *CORE_OBJECTS = sys.argv[1:]
 
-LAYERS_FROM_THE_BOTTOM = ["base", "wire", "congestion", "transport", "ops", "io", "endpoint"]
+LAYERS_FROM_THE_BOTTOM = ["base", "wire", "congestion", "transport", "ops", "io", "endpoint",
+                          "overlay", "memory", "sim", "provider", "cli"]
 
 # A list of what is allowed, since nobody could list every way to reach the system.
 PURE = re.compile(r"""
@@ -44,12 +45,18 @@ class Structure(unittest.TestCase):
         self.assertEqual([name for name in sorted(foreign) if not PURE.fullmatch(name)], [])
 
     def test_includes_point_only_downward(self):
+        folders = [path.name for path in (ROOT / "src").iterdir() if path.is_dir()]
+        self.assertCountEqual(folders, LAYERS_FROM_THE_BOTTOM)
         for height, layer in enumerate(LAYERS_FROM_THE_BOTTOM):
             sources = list((ROOT / "src" / layer).rglob("*.[ch]"))
             self.assertTrue(sources, layer)
             for source in sources:
                 above = included_folders(source) - set(LAYERS_FROM_THE_BOTTOM[:height + 1])
                 self.assertEqual(above, set(), source)
+
+    def test_provider_uses_only_the_public_api(self):
+        for source in (ROOT / "src/provider").glob("*.[ch]"):
+            self.assertLessEqual(included_folders(source), {"provider"}, source)
 
     def test_shared_library_exports_exactly_the_public_functions(self):
         headers = "".join(path.read_text() for path in (ROOT / "include/sleet").glob("*.h"))
