@@ -22,6 +22,8 @@ ROUNDS ?= 3
 MAKEFLAGS += --no-print-directory
 
 configure = cmake -S . -B "$(BUILD)" --log-level=WARNING -DBUILD_TESTING=$(1) $(CMAKE_FLAGS)
+# Only bash expands the ~ of PREFIX=~/.local.
+prefix = $(if $(filter ~ ~/%,$(firstword $(PREFIX))),$(subst ^~,$(HOME),^$(PREFIX)),$(PREFIX))
 compile = cmake --build "$(BUILD)" --parallel $(JOBS)
 
 .PHONY: all demo test-programs test lint install package bench clean
@@ -49,7 +51,7 @@ lint:
 	@scripts/lint "$(BUILD)"
 
 install: all
-	cmake --install "$(BUILD)" --prefix "$(PREFIX)"
+	cmake --install "$(BUILD)" --prefix "$(prefix)"
 
 package:
 	@scripts/install-packages build package
