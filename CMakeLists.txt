@@ -1,10 +1,6 @@
 cmake_minimum_required(VERSION 3.18)
 project(sleet VERSION 0.2.0 DESCRIPTION "RDMA for any IP network" LANGUAGES C)
 
-# Otherwise the installer's umask decides who may use what root installs.
-set(CMAKE_INSTALL_DEFAULT_DIRECTORY_PERMISSIONS
-    OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE WORLD_READ WORLD_EXECUTE)
-
 include(CTest)
 include(GNUInstallDirs)
 include(cmake/Compiler.cmake)

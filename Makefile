@@ -50,8 +50,9 @@ lint:
 	$(call configure,ON)
 	@scripts/lint "$(BUILD)"
 
+# New folders would take a strict umask, and hide the installation from everyone else.
 install: all
-	cmake --install "$(BUILD)" --prefix "$(prefix)"
+	umask 022 && cmake --install "$(BUILD)" --prefix "$(prefix)"
 
 package:
 	@scripts/install-packages build package
