@@ -245,6 +245,8 @@ CASE(full_disk__refuses_an_allocation_but_never_a_free)
     }
     disk.claim_failure = ENOSPC;
     assert_int_equal(bench_try_allocate(&bench, BLUE, "more", MEBIBYTE), SLEET_ERROR_QUOTA);
+    store_close(bench.store);
+    bench_open(&bench, PATH, 64 * MEBIBYTE);
     for (size_t index = 0; index < ARRAY_LENGTH(keys); index++)
         assert_int_equal(store_free(bench.store, BLUE, keys[index]), SLEET_OK);
     disk.claim_failure = 0;
@@ -260,9 +262,26 @@ CASE(disk__is_claimed_by_allocate_and_given_back_by_free)
     REQUIRE(store_allocate(bench.store, BLUE, "large", 16 * MEBIBYTE, &region) == SLEET_OK);
     uint64_t key = region->key;
     bench_allocate(&bench, BLUE, "behind it", 1);
-    assert_true((uint64_t)about(PATH).st_blocks * 512 >= 16 * MEBIBYTE);
+    assert_true((uint64_t)about(PATH).st_blocks * S_BLKSIZE >= 16 * MEBIBYTE);
     assert_int_equal(store_free(bench.store, BLUE, key), SLEET_OK);
-    assert_true((uint64_t)about(PATH).st_blocks * 512 < 4 * MEBIBYTE);
+    assert_true((uint64_t)about(PATH).st_blocks * S_BLKSIZE < 4 * MEBIBYTE);
+    store_close(bench.store);
+}
+
+CASE(open__gives_a_sparse_copy_its_disk)
+{
+    struct bench bench;
+    bench_open(&bench, PATH, MEBIBYTE);
+    assert_int_equal(bench_try_allocate(&bench, BLUE, "zeros", MEBIBYTE), SLEET_OK);
+    store_close(bench.store);
+    off_t whole = about(PATH).st_size;
+    assert_true(truncate(PATH, HEADERS_BYTES + UNIT) == 0 && truncate(PATH, whole) == 0);
+    disk.claim_failure = ENOSPC;
+    assert_int_equal(bench_try_open(&bench, PATH, MEBIBYTE), SLEET_ERROR_SYSTEM);
+    assert_contains(bench.error.reason, "cannot reserve disk");
+    disk.claim_failure = 0;
+    bench_open(&bench, PATH, MEBIBYTE);
+    assert_true(about(PATH).st_blocks * S_BLKSIZE >= whole);
     store_close(bench.store);
 }
 
@@ -310,6 +329,7 @@ int test_files(void)
         FILE_TEST(crash__at_any_point_leaves_a_change_whole_or_undone),
         FILE_TEST(full_disk__refuses_an_allocation_but_never_a_free),
         FILE_TEST(disk__is_claimed_by_allocate_and_given_back_by_free),
+        FILE_TEST(open__gives_a_sparse_copy_its_disk),
         FILE_TEST(failed_write__is_never_forgotten_and_loses_nothing),
     };
     char folder[] = "/tmp/sleet-store-XXXXXX";

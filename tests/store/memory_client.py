@@ -4,14 +4,13 @@ import os
 import signal
 import struct
 import subprocess
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from loopback import SLEET, LoopbackTest
-from perf_tools import PATIENCE_S, Keys
+from loopback import SLEET, FolderTest
+from perf_tools import PATIENCE_S
 from relay_tools import Node
 
 INVALID, NOT_FOUND, NO_REGION, DENIED, QUOTA, INSTRUCTION = -1, -8, -19, -20, -27, -28
@@ -64,14 +63,7 @@ class Client:
         assert self.process.wait() in (0, -signal.SIGKILL)
 
 
-class MemoryTest(LoopbackTest):
-    def setUp(self) -> None:
-        folder = tempfile.TemporaryDirectory()
-        self.addCleanup(folder.cleanup)
-        self.folder = Path(folder.name)
-        self.keys = Keys([SLEET], self.folder)
-        self.key = self.keys.flag("blue")
-
+class MemoryTest(FolderTest):
     def node(self, *arguments: str, listen: str = "127.0.0.1:0") -> Node:
         node = Node([SLEET], f"--listen={listen}", "--linger=10ms", *arguments)
         self.addCleanup(node.close)

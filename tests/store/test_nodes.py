@@ -181,7 +181,7 @@ class RestartTest(MemoryTest):
         node = self.restart(node, *self.flags[:2], self.keys.flag("red"))
         with self.refused(NO_REGION):
             self.tenant("red")("read", handle)
-        node, blue = self.restart(node, *self.flags), self.tenant()
+        node = self.restart(node, *self.flags)
         self.assertEqual(blue("read", handle), CONTENT)
         self.assertEqual(blue("look-up", node.address, "name"), handle)
         self.assertEqual(blue.status(node), before)

@@ -237,6 +237,18 @@ static json_t *counters(void *state)
     return table;
 }
 
+static const struct service_counter DESCRIBED[] = {
+    {"capacity_bytes", "Memory that the node keeps for regions", true},
+    {"quota_bytes", "The most memory that a tenant's regions may take", true},
+    {"used_bytes", "Memory that regions take", true},
+    {"regions", "Regions that exist", true},
+    {"file_failed", "1 once writing the memory file has failed", true},
+#define DESCRIBE(name, help) {#name, help, false},
+    MEMORY_NODE_COUNTERS(DESCRIBE)
+#undef DESCRIBE
+        {0},
+};
+
 static void stop(void *state)
 {
     struct service *service = state;
@@ -268,5 +280,6 @@ const struct node_service memory_service = {
     .complete = complete,
     .reload = follow_tenants,
     .counters = counters,
+    .described = DESCRIBED,
     .stop = stop,
 };

@@ -6,6 +6,7 @@
 #include <fcntl.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 enum { SPAN_PER_CAPACITY = 8 };
@@ -120,18 +121,41 @@ void arena_give(struct arena *arena, struct extent *extent)
         release_gap(arena, before);
 }
 
+static const struct extent *extent_after(const struct arena *arena, const struct extent *extent)
+{
+    const struct extent *next = CONTAINER_OF(extent->neighbours.next, struct extent, neighbours);
+    return next == &arena->space.first ? NULL : next;
+}
+
+/* A full XFS refuses to claim even the disk that a file has already. */
+static bool has_disk(const struct arena *arena, uint64_t bytes)
+{
+    struct stat about;
+    return fstat(arena->descriptor, &about) == 0 && (uint64_t)about.st_blocks * S_BLKSIZE >= bytes;
+}
+
 bool arena_settle(struct arena *arena)
 {
-    const struct extent *extent = &arena->space.first;
-    uint64_t claimed = 0;
     /* This changes nothing, but tells now whether the file system can punch holes. */
-    bool settled = punch(arena, (struct range){arena->file_bytes, arena->file_bytes + 1});
-    do {
-        settled = settled && release_gap(arena, extent) &&
-                  (extent->range.end <= claimed || claim_disk(arena, extent->range));
-        claimed = widen(extent->range, BLOCK_BYTES).end;
-        extent = CONTAINER_OF(extent->neighbours.next, struct extent, neighbours);
-    } while (extent != &arena->space.first);
+    if (!punch(arena, (struct range){arena->file_bytes, arena->file_bytes + 1}))
+        return false;
+    const struct extent *first = &arena->space.first;
+    for (const struct extent *extent = first; extent; extent = extent_after(arena, extent))
+        if (!release_gap(arena, extent))
+            return false;
+    uint64_t needed_bytes = 0;
+    struct range blocks = {0};
+    int failure = 0;
+    for (const struct extent *extent = first; extent; extent = extent_after(arena, extent)) {
+        struct range own = widen(extent->range, BLOCK_BYTES);
+        blocks =
+            (struct range){max_u64(own.start, blocks.end), min_u64(own.end, arena->file_bytes)};
+        needed_bytes += range_bytes(blocks);
+        if (!failure && !change_disk(arena, 0, blocks))
+            failure = errno;
+    }
+    bool settled = !failure || (failure == ENOSPC && has_disk(arena, needed_bytes));
+    errno = failure;
     return settled;
 }
 
