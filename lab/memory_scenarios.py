@@ -59,7 +59,8 @@ def redis(size: int, requests: int) -> Side:
             return float(next(csv.DictReader(table.splitlines()))["rps"])
 
         benchmark("set", 1)
-        if int(output_of(run.on(0, *f"redis-cli {server} strlen key:__rand_int__".split()))) != size:
+        stored = output_of(run.on(0, *f"redis-cli {server} strlen key:__rand_int__".split()))
+        if int(stored) != size:
             raise RuntimeError("Redis does not hold the value that it is to be asked for")
         return lambda: 1e6 / benchmark("get", requests)
 

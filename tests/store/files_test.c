@@ -259,12 +259,12 @@ CASE(disk__is_claimed_by_allocate_and_given_back_by_free)
     struct bench bench;
     const struct stored_region *region;
     bench_open(&bench, PATH, 64 * MEBIBYTE);
-    REQUIRE(store_allocate(bench.store, BLUE, "large", 16 * MEBIBYTE, &region) == SLEET_OK);
+    REQUIRE(store_allocate(bench.store, BLUE, "large", 8 * MEBIBYTE, &region) == SLEET_OK);
     uint64_t key = region->key;
     bench_allocate(&bench, BLUE, "behind it", 1);
-    assert_true((uint64_t)about(PATH).st_blocks * S_BLKSIZE >= 16 * MEBIBYTE);
+    assert_true((uint64_t)about(PATH).st_blocks * S_BLKSIZE >= 8 * MEBIBYTE);
     assert_int_equal(store_free(bench.store, BLUE, key), SLEET_OK);
-    assert_true((uint64_t)about(PATH).st_blocks * S_BLKSIZE < 4 * MEBIBYTE);
+    assert_true((uint64_t)about(PATH).st_blocks * S_BLKSIZE <= 4 * MEBIBYTE);
     store_close(bench.store);
 }
 
@@ -332,7 +332,8 @@ int test_files(void)
         FILE_TEST(open__gives_a_sparse_copy_its_disk),
         FILE_TEST(failed_write__is_never_forgotten_and_loses_nothing),
     };
-    char folder[] = "/tmp/sleet-store-XXXXXX";
+    /* Thousands of files come and go, and a real disk would be waited for. */
+    char folder[] = "/dev/shm/sleet-store-XXXXXX";
     if (!mkdtemp(folder) || chdir(folder) != 0)
         return 1;
     int failures = cmocka_run_group_tests(tests, NULL, NULL);

@@ -79,9 +79,9 @@ class TenantsTest(MemoryTest):
             red("allocate", node.address, "name", 8193)
         with self.refused(NOT_FOUND):
             red("look-up", node.address, "name")
-        for command in ["read", handle], ["write", handle, b"x"], ["flush", handle], ["free", handle]:
+        for command in ["read"], ["write", b"x"], ["flush"], ["free"]:
             with self.refused(NO_REGION):
-                red(*command)
+                red(command[0], handle, *command[1:])
         self.assertEqual(blue("read", handle), CONTENT)
         self.assertEqual(node.counters()["services"]["memory"]["tenants"], {
             "(key-file)": {"quota_bytes": 32768, "used_bytes": 20480, "regions": 1},

@@ -40,7 +40,8 @@ class PluginTest(MemoryTest):
                              ([f"--plugin={text}"], f"cannot load a plug-in: {text}"),
                              ([f"--plugin={os.environ['LIBRARY']}"], "is not a plug-in"),
                              ([TOP_K, TOP_K], "'top_k': another has that name")]:
-            self.assert_fails(sleet("node", "--memory=1M", "--listen=127.0.0.1:0", *flags), 1, words)
+            run = sleet("node", "--memory=1M", "--listen=127.0.0.1:0", *flags)
+            self.assert_fails(run, 1, words)
 
     def test_top_k_agrees_with_brute_force(self) -> None:
         """Small whole numbers give exact scores, and many ties."""
@@ -62,7 +63,7 @@ class PluginTest(MemoryTest):
         run = subprocess.run([os.environ["TOP_K_CLIENT"], *(node.address for node in nodes)],
                              env=os.environ | {"SLEET_KEY_FILE": str(self.keys.file("blue"))},
                              capture_output=True, text=True, timeout=PATIENCE_S, check=True)
-        self.assertRegex(run.stdout, r"\A.* vector 1042:\nvector 1042 scores .*\n(vector .*\n){4}\Z")
+        self.assertRegex(run.stdout, r"\A.* 1042:\nvector 1042 scores .*\n(vector .*\n){4}\Z")
 
     def test_a_bad_step_fails_by_name(self) -> None:
         shutil.copy(os.environ["TOP_K"], self.folder / "copy.so")

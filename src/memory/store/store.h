@@ -26,7 +26,7 @@ struct stored_region {
     uint64_t key;
 };
 
-int store_open(const struct store_setup *setup, struct conduit conduit, struct store **store,
+int store_open(const struct store_setup *setup, struct conduit conduit, struct store **opened,
                struct sleet_error *error);
 
 /* Makes no call on the conduit: its endpoint must have closed. NULL is allowed. */
