@@ -180,5 +180,9 @@ uint64_t crowding_nap_ns(sleet_endpoint *endpoint, bool had_completions);
 MUST_CHECK int packing_enter(sleet_endpoint *endpoint, sleet_peer peer);
 int packing_leave(sleet_endpoint *endpoint, int status, uint32_t flags, const struct send_run *run);
 
+/* The part of packing_enter() that follows the lock, and the leave for a post to a neighbour. */
+void packing_choose_way(sleet_endpoint *endpoint, sleet_peer peer);
+void packing_leave_for_neighbour(sleet_endpoint *endpoint);
+
 /* The helper found sends that were waiting for a poll that did not come. */
 void packing_note_stranded(sleet_endpoint *endpoint);

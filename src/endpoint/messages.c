@@ -3,16 +3,26 @@
 
 #include "endpoint/sized.h"
 
-int sleet_post_send(sleet_endpoint *endpoint, const struct sleet_send_request *request)
+KEPT_APART static int post_in_line(sleet_endpoint *endpoint,
+                                   const struct sleet_send_request *request)
 {
-    int status = sized_is_readable(request, sizeof *request)
-                     ? packing_enter(endpoint, request->peer)
-                     : SLEET_ERROR_INVALID;
+    packing_choose_way(endpoint, request->peer);
+    struct send_run run;
+    int status = engine_post_send(&endpoint->engine, request, &run);
+    return packing_leave(endpoint, status, request->flags, &run);
+}
+
+FLATTENED KEPT_APART int sleet_post_send(sleet_endpoint *endpoint,
+                                         const struct sleet_send_request *request)
+{
+    int status =
+        sized_is_readable(request, sizeof *request) ? endpoint_lock(endpoint) : SLEET_ERROR_INVALID;
     if (status != SLEET_OK)
         return status;
-    struct send_run run;
-    status = engine_post_send(&endpoint->engine, request, &run);
-    return packing_leave(endpoint, status, request->flags, &run);
+    if (!engine_send_at_once(&endpoint->engine, request))
+        return post_in_line(endpoint, request);
+    packing_leave_for_neighbour(endpoint);
+    return SLEET_OK;
 }
 
 static const struct sleet_receive_request *
@@ -22,7 +32,8 @@ complete_request(const struct sleet_receive_request *request, struct sleet_recei
                           sizeof *spare);
 }
 
-int sleet_post_receive(sleet_endpoint *endpoint, const struct sleet_receive_request *request)
+FLATTENED KEPT_APART int sleet_post_receive(sleet_endpoint *endpoint,
+                                            const struct sleet_receive_request *request)
 {
     struct sleet_receive_request spare;
     request = complete_request(request, &spare);

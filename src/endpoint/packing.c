@@ -38,30 +38,46 @@ static void attend_if_neglected(sleet_endpoint *endpoint)
         progress_attend(endpoint);
 }
 
-int packing_enter(sleet_endpoint *endpoint, sleet_peer peer)
+void packing_choose_way(sleet_endpoint *endpoint, sleet_peer peer)
 {
-    int status = endpoint_lock(endpoint);
-    if (status != SLEET_OK)
-        return status;
     /* Reading the clock is a tenth of a message's way to a neighbour, so there it comes after. */
     endpoint->packing.posts_to_neighbour = engine_is_neighbour(&endpoint->engine, peer);
     if (!endpoint->packing.posts_to_neighbour)
         progress_read_clock(endpoint);
-    return SLEET_OK;
+}
+
+int packing_enter(sleet_endpoint *endpoint, sleet_peer peer)
+{
+    int status = endpoint_lock(endpoint);
+    if (status == SLEET_OK)
+        packing_choose_way(endpoint, peer);
+    return status;
+}
+
+KEPT_APART static void catch_up(sleet_endpoint *endpoint)
+{
+    progress_read_clock(endpoint);
+    progress_flush(endpoint);
+    attend_if_neglected(endpoint);
+}
+
+void packing_leave_for_neighbour(sleet_endpoint *endpoint)
+{
+    if (endpoint->glances_left)
+        endpoint->glances_left--;
+    else
+        catch_up(endpoint);
+    endpoint->just_delivered = false;
+    endpoint_leave(endpoint);
 }
 
 int packing_leave(sleet_endpoint *endpoint, int status, uint32_t flags, const struct send_run *run)
 {
-    bool to_neighbour = endpoint->packing.posts_to_neighbour;
-    if (to_neighbour && endpoint->glances_left) {
-        endpoint->glances_left--;
-        endpoint->just_delivered = false;
-        endpoint_leave(endpoint);
+    if (endpoint->packing.posts_to_neighbour) {
+        packing_leave_for_neighbour(endpoint);
         return status;
     }
-    if (to_neighbour)
-        progress_read_clock(endpoint);
-    if (status == SLEET_OK && !to_neighbour && should_hold(endpoint, flags, run)) {
+    if (status == SLEET_OK && should_hold(endpoint, flags, run)) {
         endpoint->packing.holding = true;
     } else {
         progress_flush(endpoint);

@@ -88,6 +88,11 @@ bool engine_peer_address(const struct engine *engine, sleet_peer handle, struct 
 /* Whether what is posted to this peer goes through shared memory, and so needs no clock. */
 bool engine_is_neighbour(const struct engine *engine, sleet_peer handle);
 
+/* The quick way for a short message to a neighbour. False, with nothing done, if the request is
+ * any other or would have to wait: engine_post_send() then takes it. */
+MUST_CHECK bool engine_send_at_once(struct engine *engine,
+                                    const struct sleet_send_request *request);
+
 /* For a caller that decides whether a send should wait for company. */
 struct send_run {
     uint64_t sends;        /* to this peer in quick succession, this one included */

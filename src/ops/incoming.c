@@ -93,7 +93,7 @@ static void finish(struct incoming *incoming, int status)
 }
 
 /* Moves the message on as far as what has arrived allows. It may free it. */
-static void advance(struct incoming *incoming)
+KEPT_APART static void advance(struct incoming *incoming)
 {
     const struct message_header *header = &incoming->header;
     if (incoming->eager_received < header->eager_bytes || !incoming->offered)
@@ -158,7 +158,7 @@ KEPT_APART void incoming_on_pull_delivered(struct transport_message *message)
 }
 
 /* Its turn has come: it takes `receive`, or waits for one. */
-static void offer(struct incoming *incoming, struct receive *receive)
+KEPT_APART static void offer(struct incoming *incoming, struct receive *receive)
 {
     incoming->offered = true;
     if (receive) {
@@ -228,6 +228,25 @@ static void deliver_at_once(struct peer *peer, struct receive *receive,
     credit_release(peer, header);
 }
 
+static bool is_whole(const struct message_header *header, const struct piece_frame *piece)
+{
+    return piece->length == header->length && !message_is_pulled(header);
+}
+
+/* Any other message needs a record. False without memory. */
+KEPT_APART static bool keep(struct peer *peer, const struct message_header *header,
+                            const struct piece_frame *piece, struct receive *receive, bool has_turn)
+{
+    struct incoming *incoming =
+        create(peer, header, !receive, !is_whole(header, piece) || !has_turn);
+    if (!incoming)
+        return false;
+    store_eager(incoming, receive, piece);
+    if (has_turn)
+        offer(incoming, receive);
+    return true;
+}
+
 static enum verdict accept_first_piece(struct peer *peer, const struct message_header *header,
                                        const struct piece_frame *piece)
 {
@@ -242,17 +261,11 @@ static enum verdict accept_first_piece(struct peer *peer, const struct message_h
         (header->flags & MESSAGE_CHANNEL_MASK) >= SLEET_CHANNELS || !credit_covers(peer, header))
         return VERDICT_MALFORMED;
 
-    bool whole = piece->length == header->length && !message_is_pulled(header);
     struct receive *receive = lead == 0 ? match_find_receive(peer, header) : NULL;
-    if (receive && whole) {
+    if (receive && is_whole(header, piece)) {
         deliver_at_once(peer, receive, header, piece->payload);
-    } else {
-        struct incoming *incoming = create(peer, header, !receive, !whole || lead > 0);
-        if (!incoming)
-            return VERDICT_NO_ROOM;
-        store_eager(incoming, receive, piece);
-        if (lead == 0)
-            offer(incoming, receive);
+    } else if (!keep(peer, header, piece, receive, lead == 0)) {
+        return VERDICT_NO_ROOM;
     }
     if (ordered && lead == 0)
         pass_turn(peer);

@@ -126,14 +126,10 @@ void credit_release_record(struct peer *peer)
     credit_release(peer, &(struct message_header){0});
 }
 
-void credit_review(struct peer *peer)
+KEPT_APART static void grant_if_due(struct peer *peer, bool scarce)
 {
     struct credit *credit = &peer->credit;
-    /* One grant at a time keeps them in order. A peer that has sent nothing needs none. */
-    if (credit->granting || (!credit->charged_bytes && !credit->peer_wants))
-        return;
     uint64_t share = share_bytes(peer);
-    bool scarce = credit_is_scarce(peer);
     if (!credit->peer_wants && scarce == credit->told_scarce && unspent_bytes(credit) > share / 2)
         return;
     uint64_t bytes = affordable_bytes(peer, share);
@@ -159,10 +155,27 @@ void credit_review(struct peer *peer)
     wake_one_short(peer->engine);
 }
 
+void credit_review(struct peer *peer)
+{
+    const struct credit *credit = &peer->credit;
+    /* One grant at a time keeps them in order. A peer that has sent nothing needs none. */
+    if (credit->granting || (!credit->charged_bytes && !credit->peer_wants))
+        return;
+    bool scarce = credit_is_scarce(peer);
+    if (credit->peer_wants || scarce != credit->told_scarce ||
+        unspent_bytes(credit) <= MOST_SHARE_BYTES / 2)
+        grant_if_due(peer, scarce);
+}
+
+bool credit_reaches(const struct peer *peer, uint64_t eager_bytes)
+{
+    return peer->credit.spent_bytes + MESSAGE_COST_BYTES + eager_bytes <= peer->credit.limit_bytes;
+}
+
 bool credit_spend(struct peer *peer, uint64_t eager_bytes, bool for_atomic)
 {
     struct credit *credit = &peer->credit;
-    if (credit->spent_bytes + MESSAGE_COST_BYTES + eager_bytes <= credit->limit_bytes) {
+    if (credit_reaches(peer, eager_bytes)) {
         credit->spent_bytes += MESSAGE_COST_BYTES + eager_bytes;
         return true;
     }

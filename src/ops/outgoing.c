@@ -177,9 +177,17 @@ static bool is_copied(const struct posting *posting)
 static void fill(struct send *send, struct peer *peer, const struct posting *posting)
 {
     struct sleet_completion *completion = &send->operation.completion;
-    *completion = *posting->completion;
-    completion->flags = posting->flags & (SLEET_DATA | SLEET_QUIET);
-    completion->data = posting->flags & SLEET_DATA ? posting->completion->data : 0;
+    const struct sleet_completion *given = posting->completion;
+    /* By member: copying a struct that was just built stalls on its narrow ones. */
+    *completion = (struct sleet_completion){.context = given->context,
+                                            .peer = given->peer,
+                                            .tag = given->tag,
+                                            .data = posting->flags & SLEET_DATA ? given->data : 0,
+                                            .message_length = given->message_length,
+                                            .offset = given->offset,
+                                            .flags = posting->flags & (SLEET_DATA | SLEET_QUIET),
+                                            .operation = given->operation,
+                                            .channel = given->channel};
     send->peer = peer;
     send->flags = posting->flags;
     send->remote = posting->remote;
@@ -190,6 +198,17 @@ static void fill(struct send *send, struct peer *peer, const struct posting *pos
     for (size_t index = 0; length && index < posting->array_count; index++)
         memcpy(send->copy + index * length, posting->arrays[index], length);
     list_init(&send->order_link);
+}
+
+void outgoing_enter(struct peer *peer, struct list *line, struct send *send,
+                    const struct posting *posting)
+{
+    fill(send, peer, posting);
+    send->unflushed_status = peer->unflushed_status;
+    peer->unflushed_status = SLEET_OK;
+    list_append(line, &send->operation.link);
+    peer->sends++;
+    peer_touch(peer);
 }
 
 int outgoing_post(struct engine *engine, const struct posting *posting, struct send_run *run)
@@ -210,13 +229,8 @@ int outgoing_post(struct engine *engine, const struct posting *posting, struct s
     if (!send)
         return SLEET_ERROR_NO_MEMORY;
     send->operation.allocated_bytes = bytes;
-    fill(send, peer, posting);
-    send->unflushed_status = peer->unflushed_status;
-    peer->unflushed_status = SLEET_OK;
-    list_append(&peer->waiting, &send->operation.link);
-    peer->sends++;
+    outgoing_enter(peer, &peer->waiting, send, posting);
     peer->copied_bytes += limited ? (uint32_t)bytes : 0;
-    peer_touch(peer);
     outgoing_advance(peer);
     *run = extend_run(peer);
     return SLEET_OK;

@@ -50,15 +50,15 @@ KEPT_APART static void on_aliased(struct contact *contact)
     peer_touch(real);
 }
 
-static enum verdict on_piece(struct contact *contact, const struct piece_frame *piece)
+FLATTENED static enum verdict on_piece(struct contact *contact, const struct piece_frame *piece)
 {
     struct peer *peer = peer_of(contact);
     struct message_header header;
     if (!message_header_read(piece, &header))
         return VERDICT_MALFORMED;
-    switch (header.kind) {
-    case MESSAGE_TAGGED:
+    if (header.kind == MESSAGE_TAGGED)
         return incoming_on_tagged(peer, &header, piece);
+    switch (header.kind) {
     case MESSAGE_BODY:
         return incoming_on_body(peer, &header, piece);
     case MESSAGE_PULL:
@@ -78,7 +78,7 @@ static enum verdict on_piece(struct contact *contact, const struct piece_frame *
     }
 }
 
-static void on_delivered(struct contact *contact, struct transport_message *message)
+FLATTENED static void on_delivered(struct contact *contact, struct transport_message *message)
 {
     if (message->purpose == PURPOSE_PULL)
         incoming_on_pull_delivered(message);
@@ -116,7 +116,7 @@ static bool is_unused(const struct peer *peer)
            !peer->credit.held_bytes && !peer->contact.connection && peer != peer->engine->self;
 }
 
-static void retire(struct peer *peer)
+KEPT_APART static void retire(struct peer *peer)
 {
     if (peer->contact.alias_of) {
         struct peer *real = peer_of(peer->contact.alias_of);
@@ -128,7 +128,7 @@ static void retire(struct peer *peer)
     peer_free(peer);
 }
 
-KEPT_APART void peer_settle(struct peer *peer)
+FLATTENED KEPT_APART void peer_settle(struct peer *peer)
 {
     struct contact *contact = &peer->contact;
     if (is_unused(peer)) {

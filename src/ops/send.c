@@ -3,9 +3,11 @@
  * matches. */
 #include "ops/state.h"
 
+#include "transport/shortcut.h"
+
 enum {
-    SEND_FLAGS = SLEET_ORDERED | SLEET_COPY | SLEET_DATA | SLEET_MORE | SLEET_QUIET | SLEET_FENCE |
-                 SLEET_MATCHED,
+    PLAIN_SEND_FLAGS = SLEET_ORDERED | SLEET_COPY | SLEET_DATA | SLEET_MORE | SLEET_QUIET,
+    SEND_FLAGS = PLAIN_SEND_FLAGS | SLEET_FENCE | SLEET_MATCHED,
 };
 
 static uint64_t length_of(const struct send *send)
@@ -13,28 +15,33 @@ static uint64_t length_of(const struct send *send)
     return send->operation.completion.message_length;
 }
 
-static uint64_t *counter_for(const struct send *send)
+static enum numbers numbers_for(uint32_t flags)
 {
-    return &send->peer->next_number[send->flags & SLEET_ORDERED ? NUMBERS_ORDERED : NUMBERS_ANY];
+    return flags & SLEET_ORDERED ? NUMBERS_ORDERED : NUMBERS_ANY;
+}
+
+static struct message_header envelope_for(const struct peer *peer,
+                                          const struct sleet_completion *completion, uint32_t flags,
+                                          uint64_t eager_bytes)
+{
+    bool whole = eager_bytes == completion->message_length && eager_bytes <= MAX_UNSPLIT_BYTES;
+    return (struct message_header){
+        .kind = MESSAGE_TAGGED,
+        .flags = (uint8_t)(completion->channel | (flags & SLEET_ORDERED ? MESSAGE_ORDERED : 0) |
+                           (flags & SLEET_DATA ? MESSAGE_HAS_DATA : 0) |
+                           (flags & SLEET_MATCHED ? MESSAGE_AWAITS_MATCH : 0) |
+                           (whole ? 0 : MESSAGE_HAS_LENGTHS)),
+        .eager_bytes = (uint32_t)eager_bytes,
+        .number = peer->next_number[numbers_for(flags)],
+        .tag = completion->tag,
+        .data = completion->data,
+        .length = completion->message_length,
+    };
 }
 
 static struct message_header make_envelope(const struct send *send, uint64_t eager_bytes)
 {
-    const struct sleet_completion *completion = &send->operation.completion;
-    bool whole = eager_bytes == length_of(send) && eager_bytes <= MAX_UNSPLIT_BYTES;
-    return (struct message_header){
-        .kind = MESSAGE_TAGGED,
-        .flags =
-            (uint8_t)(completion->channel | (send->flags & SLEET_ORDERED ? MESSAGE_ORDERED : 0) |
-                      (send->flags & SLEET_DATA ? MESSAGE_HAS_DATA : 0) |
-                      (send->flags & SLEET_MATCHED ? MESSAGE_AWAITS_MATCH : 0) |
-                      (whole ? 0 : MESSAGE_HAS_LENGTHS)),
-        .eager_bytes = (uint32_t)eager_bytes,
-        .number = *counter_for(send),
-        .tag = completion->tag,
-        .data = completion->data,
-        .length = length_of(send),
-    };
+    return envelope_for(send->peer, &send->operation.completion, send->flags, eager_bytes);
 }
 
 static uint64_t choose_eager_bytes(const struct send *send)
@@ -47,9 +54,17 @@ static uint64_t choose_eager_bytes(const struct send *send)
     /* A first part fills the round trip of the pull. Behind other traffic there is none to fill. */
     bool alone = !peer->awaiting_answer.count &&
                  contact_unsent_bytes(&peer->contact) < SLEET_MAX_EAGER_BYTES;
-    bool affordable = peer->credit.spent_bytes + MESSAGE_COST_BYTES + SLEET_MAX_EAGER_BYTES <=
-                      peer->credit.limit_bytes;
-    return alone && affordable ? SLEET_MAX_EAGER_BYTES : 0;
+    return alone && credit_reaches(peer, SLEET_MAX_EAGER_BYTES) ? SLEET_MAX_EAGER_BYTES : 0;
+}
+
+/* Uses up its number. It completes after `steps`, and if it is ordered, after those before it. */
+static void count_as_sent(struct send *send, unsigned steps)
+{
+    bool ordered = send->flags & SLEET_ORDERED;
+    send->steps_left = (uint8_t)(steps + ordered);
+    send->peer->next_number[numbers_for(send->flags)]++;
+    if (ordered)
+        list_append(&send->peer->unconfirmed, &send->order_link);
 }
 
 static void transmit(struct send *send, const struct message_header *envelope)
@@ -61,10 +76,7 @@ static void transmit(struct send *send, const struct message_header *envelope)
     /* Later messages cannot match before this one, so its envelope must not wait in a queue. */
     bool announced = ordered && priority != PRIORITY_URGENT && !pulled &&
                      contact_has_queued(&peer->contact, PRIORITY_MEDIUM);
-    send->steps_left = (uint8_t)(1 + (pulled || announced) + ordered);
-    ++*counter_for(send);
-    if (ordered)
-        list_append(&peer->unconfirmed, &send->order_link);
+    count_as_sent(send, 1 + (pulled || announced));
     if (announced)
         contact_send(&peer->contact,
                      compose(&send->second, PURPOSE_ANNOUNCEMENT, envelope, NULL, 0),
@@ -94,24 +106,67 @@ KEPT_APART void send_start_on_self(struct send *send)
     incoming_from_self(send, &envelope);
 }
 
+static struct sleet_completion completion_for(const struct sleet_send_request *request)
+{
+    return (struct sleet_completion){.context = request->context,
+                                     .peer = request->peer,
+                                     .tag = request->tag,
+                                     .data = request->data,
+                                     .message_length = request->length,
+                                     .operation = SLEET_SEND,
+                                     .channel = (uint8_t)request->channel};
+}
+
 /* Flattened, so that the posting is never built in memory and its size folds. */
-FLATTENED int engine_post_send(struct engine *engine, const struct sleet_send_request *request,
-                               struct send_run *run)
+FLATTENED KEPT_APART int engine_post_send(struct engine *engine,
+                                          const struct sleet_send_request *request,
+                                          struct send_run *run)
 {
     if (request->flags & ~(uint32_t)SEND_FLAGS || request->channel >= SLEET_CHANNELS)
         return SLEET_ERROR_INVALID;
-    struct sleet_completion completion = {.context = request->context,
-                                          .peer = request->peer,
-                                          .tag = request->tag,
-                                          .data = request->data,
-                                          .message_length = request->length,
-                                          .operation = SLEET_SEND,
-                                          .channel = (uint8_t)request->channel};
+    struct sleet_completion completion = completion_for(request);
     struct posting posting = {.completion = &completion,
                               .flags = request->flags,
                               .arrays = {request->buffer},
                               .array_count = 1};
     return outgoing_post(engine, &posting, run);
+}
+
+static bool may_go_at_once(const struct peer *peer, const struct sleet_send_request *request)
+{
+    return peer && contact_has_shortcut(&peer->contact) && request->length <= MAX_UNSPLIT_BYTES &&
+           (request->buffer || !request->length) &&
+           !(request->flags & ~(uint32_t)PLAIN_SEND_FLAGS) && request->channel < SLEET_CHANNELS &&
+           list_is_empty(&peer->waiting) && !peer->closing && !peer->departed &&
+           credit_reaches(peer, request->length);
+}
+
+/* The record is the same as any send's, so that order, flushes, closing and failure need no second
+ * case. But it is filled while the message is already on its way, and holds no copy. */
+bool engine_send_at_once(struct engine *engine, const struct sleet_send_request *request)
+{
+    struct peer *peer = peer_resolve(engine, request->peer);
+    uint64_t length = request->length;
+    uint8_t *header =
+        may_go_at_once(peer, request) ? contact_reserve(&peer->contact, length) : NULL;
+    struct send *send = header ? pool_take(&engine->pool, sizeof *send) : NULL;
+    if (!send)
+        return false;
+    uint32_t flags = request->flags & PLAIN_SEND_FLAGS & ~(uint32_t)SLEET_COPY;
+    struct sleet_completion completion = completion_for(request);
+    struct message_header envelope = envelope_for(peer, &completion, flags, length);
+    send->eager.header_bytes = message_header_write(header, &envelope);
+    send->eager.payload = request->buffer;
+    send->eager.length = length;
+    send->eager.purpose = PURPOSE_EAGER;
+    send->eager.unawaited = flags & SLEET_QUIET;
+    contact_send_reserved(&peer->contact, &send->eager);
+    credit_spend(peer, length, false);
+    send->operation.allocated_bytes = sizeof *send;
+    outgoing_enter(peer, &peer->sending, send,
+                   &(struct posting){.completion = &completion, .flags = flags});
+    count_as_sent(send, 1);
+    return true;
 }
 
 /* An ordered message cannot be received while an earlier envelope is missing, and never will be if

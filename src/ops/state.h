@@ -127,8 +127,9 @@ struct peer {
         shown_handle; /* the one that its messages report; an alias's if only that was added */
     uint32_t additions;
     uint32_t aliases;
-    uint32_t sends;    /* not yet complete */
-    uint32_t receives; /* that wait for it or for its bytes */
+    /* A word each, or the compiler reads both with one load, which stalls after a store to one. */
+    uint64_t sends;    /* not yet complete */
+    uint64_t receives; /* that wait for it or for its bytes */
     uint32_t copied_bytes;
     int8_t unflushed_status; /* of an operation with none after it, for the next flush */
     bool departed;           /* it closed, and cannot come back */
@@ -231,6 +232,10 @@ void peer_settle(struct peer *peer);
 
 int outgoing_post(struct engine *engine, const struct posting *posting, struct send_run *run);
 
+/* Fills the record and puts it last on `line`, one of the peer's two. */
+void outgoing_enter(struct peer *peer, struct list *line, struct send *send,
+                    const struct posting *posting);
+
 /* Starts what can start, and completes the flushes that nothing is ahead of. */
 void outgoing_advance(struct peer *peer);
 
@@ -315,7 +320,8 @@ void credit_hold_record(struct peer *peer);
 void credit_release_record(struct peer *peer);
 void credit_review(struct peer *peer);
 
-/* The sending side. Returns false, and asks for more, if the credit does not reach. */
+/* The sending side. The second returns false, and asks for more, if the credit does not reach. */
+bool credit_reaches(const struct peer *peer, uint64_t eager_bytes);
 bool credit_spend(struct peer *peer, uint64_t eager_bytes, bool for_atomic);
 
 void credit_on_message(struct peer *peer, const struct message_header *header);

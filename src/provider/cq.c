@@ -12,7 +12,7 @@ void provider_cq_push(struct provider_cq *cq, const struct provider_completion *
 }
 
 /* Stops at a failure, which fi_cq_readerr() has to take. */
-static void read_backlog(struct provider_reading *reading)
+__attribute__((noinline)) static void read_backlog(struct provider_reading *reading)
 {
     struct provider_backlog *backlog = &reading->cq->backlog;
     while (reading->count < reading->capacity) {
@@ -27,13 +27,15 @@ static void read_backlog(struct provider_reading *reading)
 static ssize_t read_locked(struct provider_reading *reading)
 {
     struct provider_cq *cq = reading->cq;
-    read_backlog(reading);
+    if (cq->backlog.count > 0)
+        read_backlog(reading);
     if (reading->count > 0)
         return (ssize_t)reading->count;
 
     /* Poll even if a failure is waiting: a loop of peeks that miss would otherwise never do so. */
     int result = provider_progress(&cq->waitable, reading);
-    read_backlog(reading);
+    if (cq->backlog.count > 0)
+        read_backlog(reading);
     if (reading->count > 0)
         return (ssize_t)reading->count;
     const struct provider_completion *oldest = provider_backlog_oldest(&cq->backlog);

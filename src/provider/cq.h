@@ -36,9 +36,10 @@ static inline void provider_reading_add(struct provider_reading *reading,
 {
     size_t entry_bytes = reading->cq->entry_bytes;
     char *place = reading->entries + reading->count * entry_bytes;
-    /* MPI's format is the whole entry, and a copy of a known size needs no call. */
+    /* MPI's format is the whole entry. By member, it goes there straight from the registers. */
     if (entry_bytes == sizeof *entry)
-        memcpy(place, entry, sizeof *entry);
+        *(struct fi_cq_tagged_entry *)(void *)place = (struct fi_cq_tagged_entry){
+            entry->op_context, entry->flags, entry->len, entry->buf, entry->data, entry->tag};
     else
         memcpy(place, entry, entry_bytes);
     if (reading->sources)

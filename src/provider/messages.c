@@ -1,5 +1,6 @@
 /* FI_TAGGED and FI_MSG: libfabric's eighteen calls, each of which is a short way to write
  * fi_tsendmsg() or fi_trecvmsg(). */
+#include "base/basics.h"
 #include "provider/transfer.h"
 
 #define MESSAGE(...) (&(struct fi_msg_tagged){__VA_ARGS__})
@@ -22,8 +23,11 @@ static ssize_t send_by_default(struct fid_ep *handle, uint64_t kind,
 
 /* ---- FI_TAGGED ---- */
 
-static ssize_t tagged_receive(struct fid_ep *handle, void *buffer, size_t bytes, void *region,
-                              fi_addr_t peer, uint64_t tag, uint64_t ignore, void *context)
+/* The calls of MPI's short messages are flattened, so that their fixed flags fold away. */
+
+FLATTENED static ssize_t tagged_receive(struct fid_ep *handle, void *buffer, size_t bytes,
+                                        void *region, fi_addr_t peer, uint64_t tag, uint64_t ignore,
+                                        void *context)
 {
     return receive_by_default(
         handle, FI_TAGGED, MESSAGE(ONE_BUFFER, .tag = tag, .ignore = ignore, .context = context));
@@ -72,14 +76,14 @@ static ssize_t tagged_send_message(struct fid_ep *handle, const struct fi_msg_ta
     return provider_send(handle, FI_TAGGED, message, flags);
 }
 
-static ssize_t tagged_inject(struct fid_ep *handle, const void *buffer, size_t bytes,
-                             fi_addr_t peer, uint64_t tag)
+FLATTENED static ssize_t tagged_inject(struct fid_ep *handle, const void *buffer, size_t bytes,
+                                       fi_addr_t peer, uint64_t tag)
 {
     return provider_send(handle, FI_TAGGED, MESSAGE(ONE_BUFFER, .tag = tag), PROVIDER_INJECT_CALL);
 }
 
-static ssize_t tagged_inject_data(struct fid_ep *handle, const void *buffer, size_t bytes,
-                                  uint64_t data, fi_addr_t peer, uint64_t tag)
+FLATTENED static ssize_t tagged_inject_data(struct fid_ep *handle, const void *buffer, size_t bytes,
+                                            uint64_t data, fi_addr_t peer, uint64_t tag)
 {
     return provider_send(handle, FI_TAGGED, MESSAGE(ONE_BUFFER, .tag = tag, .data = data),
                          PROVIDER_INJECT_CALL | FI_REMOTE_CQ_DATA);

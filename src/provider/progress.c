@@ -171,6 +171,14 @@ static void take(const struct round *round, struct sleet_completion *completion)
 
 /* ---- Polling ---- */
 
+/* Apart, so that a poll that finds nothing does not pay for this one's registers. */
+__attribute__((flatten, noinline)) static void take_all(struct round round,
+                                                        struct sleet_completion *batch, int count)
+{
+    for (int i = 0; i < count; i++)
+        take(&round, &batch[i]);
+}
+
 static bool has_room_for_batch(struct provider_cq *cq)
 {
     return !cq || provider_backlog_reserve(&cq->backlog, POLL_BATCH);
@@ -183,8 +191,8 @@ int provider_progress_endpoint(struct provider_endpoint *endpoint, struct provid
         return -FI_ENOMEM;
     struct sleet_completion batch[POLL_BATCH];
     int polled = sleet_poll(endpoint->sleet, batch, POLL_BATCH);
-    for (int i = 0; i < polled; i++)
-        take(&(struct round){endpoint, reading}, &batch[i]);
+    if (polled > 0)
+        take_all((struct round){endpoint, reading}, batch, polled);
     return polled < 0 ? -provider_errno(polled) : 0;
 }
 

@@ -115,7 +115,7 @@ bool contact_is_open(const struct contact *contact)
     return contact->connection && contact->connection->state == CONNECTION_OPEN;
 }
 
-void contact_set_keepalive(struct contact *contact, uint64_t keepalive_ns)
+KEPT_APART void contact_set_keepalive(struct contact *contact, uint64_t keepalive_ns)
 {
     contact->keepalive_ns = keepalive_ns;
     if (contact->connection)

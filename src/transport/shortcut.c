@@ -41,7 +41,7 @@ static void watch(struct shortcut_set *set, struct shortcut *shortcut)
 }
 
 /* False if work came meanwhile. */
-static bool stop_watching(struct shortcut *shortcut)
+KEPT_APART static bool stop_watching(struct shortcut *shortcut)
 {
     shortcut_report(shortcut);
     atomic_store(&shortcut->inbound->reader_state, READER_AWAY);
@@ -70,6 +70,8 @@ bool shortcut_attach(struct transport *transport, struct shortcut *shortcut, uin
         list_init(&shortcut->queues[priority]);
     transport->shortcuts->attached[shortcut->slot] = shortcut;
     transport->shortcuts->count++;
+    transport->shortcuts->last_word =
+        (uint32_t)max_u64(transport->shortcuts->last_word, shortcut->slot / 64);
     watch(transport->shortcuts, shortcut);
     return true;
 }
@@ -126,11 +128,11 @@ static bool serve(struct shortcut *shortcut, uint64_t now_ns)
     return false;
 }
 
-static bool is_called(const struct board *board)
+static bool is_called(const struct shortcut_set *set)
 {
-    uint64_t called = 0;
-    for (size_t word = 0; word < BOARD_WORDS; word++)
-        called |= atomic_load(&board->called[word]);
+    uint64_t called = atomic_load(&set->board->called[0]);
+    for (size_t word = set->last_word; word > 0; word--)
+        called |= atomic_load(&set->board->called[word]);
     return called;
 }
 
@@ -145,7 +147,7 @@ KEPT_APART static void answer_calls(struct shortcut_set *set)
 bool shortcuts_serve(struct transport *transport)
 {
     struct shortcut_set *set = transport->shortcuts;
-    if (is_called(set->board))
+    if (is_called(set))
         answer_calls(set);
     bool any = false;
     LIST_FOR_EACH (link, &set->watched)
@@ -161,7 +163,7 @@ bool shortcuts_arm(struct shortcut_set *set)
         if (!stop_watching(CONTAINER_OF(link, struct shortcut, watch_link)))
             return false;
     atomic_store(&set->board->sleeping, 1);
-    if (!is_called(set->board))
+    if (!is_called(set))
         return true;
     answer_calls(set);
     return list_is_empty(&set->watched);

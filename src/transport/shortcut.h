@@ -50,6 +50,7 @@ struct shortcut_set {
     struct board *board;
     struct list watched; /* those in recent use; the others' peers call on the board */
     uint32_t count;
+    uint32_t last_word; /* of the board: none after it has ever had a shortcut */
     struct shortcut *attached[BOARD_SLOTS];
 };
 
@@ -78,6 +79,13 @@ static inline bool shortcuts_are_armed(const struct shortcut_set *set)
 
 /* Whether new messages take one. */
 bool contact_has_shortcut(const struct contact *contact);
+
+/* These two take the place of contact_send(), for a contact that has one and a payload of up to
+ * MAX_UNSPLIT_BYTES. The first gives the place in the ring for the header, or NULL if the message
+ * would have to wait. The second ignores the message's own `header`, and is done with the payload
+ * when it returns. */
+MUST_CHECK uint8_t *contact_reserve(struct contact *contact, uint64_t length);
+void contact_send_reserved(struct contact *contact, struct transport_message *message);
 
 /* ---- For the transport ---- */
 

@@ -107,6 +107,18 @@ static void copy_payload(uint8_t *place, const struct transport_message *message
         memset(place, 0, length);
 }
 
+/* Its header and payload are in place, or the first line of them is in `header`. */
+static void send_piece(struct shortcut *shortcut, struct transport_message *message,
+                       struct record_head head, const uint8_t *header)
+{
+    publish(shortcut, head, header);
+    call_peer(shortcut);
+    shortcut->connection->transport->counters->shared_memory_bytes_sent += head.length;
+    tally_sent(shortcut->connection, head.length);
+    message->sent_bytes += head.length;
+    message->end_position = (uint32_t)shortcut->written;
+}
+
 /* Writes the message's next piece, if there is room. */
 static bool write_piece(struct shortcut *shortcut, struct transport_message *message)
 {
@@ -120,13 +132,8 @@ static bool write_piece(struct shortcut *shortcut, struct transport_message *mes
     copy_payload(record_payload_start(&head) < RING_LINE_BYTES ? header + head.header_bytes
                                                                : record + RING_LINE_BYTES,
                  message, head.length);
-    publish(shortcut, head, header);
-    call_peer(shortcut);
-    shortcut->connection->transport->counters->shared_memory_bytes_sent += head.length;
-    tally_sent(shortcut->connection, head.length);
-    message->sent_bytes += head.length;
+    send_piece(shortcut, message, head, header);
     if (message->sent_bytes == message->length) {
-        message->end_position = (uint32_t)shortcut->written;
         list_move_to_end(&shortcut->unconsumed, &message->link);
         shortcut->queued_count--;
     }
@@ -134,7 +141,7 @@ static bool write_piece(struct shortcut *shortcut, struct transport_message *mes
 }
 
 /* The priorities take turns, a piece each: a short message then waits for one piece at most. */
-bool shortcut_write(struct shortcut *shortcut)
+KEPT_APART static bool write_queued(struct shortcut *shortcut)
 {
     uint64_t before = shortcut->written;
     for (; shortcut->queued_count; shortcut->turn++) {
@@ -143,6 +150,32 @@ bool shortcut_write(struct shortcut *shortcut)
             break;
     }
     return shortcut->written != before;
+}
+
+bool shortcut_write(struct shortcut *shortcut)
+{
+    return shortcut->queued_count && write_queued(shortcut);
+}
+
+uint8_t *contact_reserve(struct contact *contact, uint64_t length)
+{
+    struct shortcut *shortcut = contact->connection->shortcut;
+    return !shortcut->queued_count && make_room(shortcut, 2 * RING_LINE_BYTES + length)
+               ? ring_record_at(shortcut->outbound, shortcut->written)->header
+               : NULL;
+}
+
+void contact_send_reserved(struct contact *contact, struct transport_message *message)
+{
+    struct shortcut *shortcut = contact->connection->shortcut;
+    message->sent_bytes = 0;
+    message->takes_shortcut = true;
+    struct record_head head = next_head(message);
+    uint8_t *record = (uint8_t *)ring_record_at(shortcut->outbound, shortcut->written);
+    copy_payload(record + record_payload_start(&head), message, head.length);
+    send_piece(shortcut, message, head, NULL);
+    list_append(&shortcut->unconsumed, &message->link);
+    contact->connection->sender.messages_undelivered++;
 }
 
 bool shortcut_send(struct shortcut *shortcut, struct transport_message *message,

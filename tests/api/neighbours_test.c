@@ -74,6 +74,25 @@ CASE(shared_memory__order_holds_across_the_change_of_driver)
     }
 }
 
+/* They go straight into the ring, or wait behind a long one or for credit, as it happens. */
+CASE(shared_memory__short_copied_sends_keep_their_order_and_their_bytes)
+{
+    enum { COUNT = 6000, SHORT_LENGTHS = 300, LONG_BYTES = 60000 };
+    struct pair pair = connect_pair("");
+    const uint8_t *sent = new_pattern(LONG_BYTES + COUNT, 1);
+    for (size_t tag = 0; tag < COUNT; tag++) {
+        bool is_long = tag % 1000 > 990;
+        uint8_t reused[SHORT_LENGTHS];
+        memcpy(reused, sent + tag, sizeof reused);
+        assert_ok(SEND(pair.client, .peer = pair.peer, .buffer = is_long ? sent + tag : reused,
+                       .length = is_long ? LONG_BYTES : tag % SHORT_LENGTHS, .tag = tag,
+                       .flags = SLEET_ORDERED | SLEET_QUIET | (is_long ? 0 : SLEET_COPY)));
+    }
+    assert_ok(sleet_flush(pair.client, pair.peer, NULL));
+    receive_in_order(pair.server, sent, COUNT, LONG_BYTES);
+    expect(pair.client, SLEET_FLUSH, SLEET_OK);
+}
+
 /* Each step lets one more of the descriptors that it needs be had, at one end or the other. */
 CASE(shared_memory__without_descriptors_for_it_the_peer_stays_on_udp)
 {
@@ -172,6 +191,29 @@ CASE(neighbour__killed_fails_every_operation_at_once_and_its_successor_is_reache
     signal_server(server, SIGKILL);
 }
 
+/* Being in the ring is not being delivered. */
+CASE(neighbour__killed_fails_each_quiet_send_that_it_had_not_read)
+{
+    enum { COUNT = 2000 };
+    pid_t server = start_server();
+    struct target target = reach_region("timeout=100h");
+    struct pair pair = target.pair;
+    uint8_t *contexts = new_buffer(COUNT);
+    signal_server(server, SIGSTOP);
+    for (size_t tag = 0; tag < COUNT; tag++)
+        assert_ok(SEND(pair.client, .peer = pair.peer, .buffer = &tag, .length = sizeof tag,
+                       .tag = tag, .context = contexts + tag, .flags = SLEET_COPY | SLEET_QUIET));
+    assert_ok(sleet_flush(pair.client, pair.peer, NULL));
+    expect_nothing(pair.client);
+    signal_server(server, SIGKILL);
+    for (size_t tag = 0; tag < COUNT; tag++) {
+        struct sleet_completion failure = expect(pair.client, SLEET_SEND, SLEET_ERROR_PEER_RESET);
+        assert_int_equal(failure.tag, tag);
+        assert_ptr_equal(failure.context, contexts + tag);
+    }
+    expect(pair.client, SLEET_FLUSH, SLEET_ERROR_PEER_RESET);
+}
+
 /* What has no name while the process lives cannot be left when it dies. */
 CASE(neighbour__holds_nothing_that_has_a_name_in_a_file_system)
 {
@@ -225,10 +267,12 @@ int main(void)
         SHARED_TEST(shared_memory__the_option_at_either_end_turns_it_off),
         SHARED_TEST(shared_memory__is_chosen_when_both_sides_call_at_once),
         SHARED_TEST(shared_memory__order_holds_across_the_change_of_driver),
+        SHARED_TEST(shared_memory__short_copied_sends_keep_their_order_and_their_bytes),
         SHARED_TEST(shared_memory__without_descriptors_for_it_the_peer_stays_on_udp),
         BOTH_DRIVERS(neighbour__stopped_holds_up_no_other_and_then_goes_on),
         BOTH_DRIVERS(neighbour__stopped_for_good_fails_every_kind_of_operation_after_the_timeout),
         SHARED_TEST(neighbour__killed_fails_every_operation_at_once_and_its_successor_is_reached),
+        SHARED_TEST(neighbour__killed_fails_each_quiet_send_that_it_had_not_read),
         SHARED_TEST(neighbour__holds_nothing_that_has_a_name_in_a_file_system),
         SHARED_TEST(fork__a_child_has_none_of_the_memory_and_does_not_keep_a_closed_endpoint_alive),
     };
