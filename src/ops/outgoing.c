@@ -8,9 +8,6 @@
 /* For each peer, so that a dead one cannot hold up the others. */
 static const uint64_t MOST_COPIED_BYTES = 16 * MEBIBYTE;
 
-/* Sends further apart than this are not one run. */
-static const uint64_t RUN_GAP_NS = 10 * MICROSECOND;
-
 _Static_assert((int)SLEET_MAX_ATOMIC_BYTES <= (int)SLEET_MAX_COPY_BYTES, "atomics are copied");
 
 static struct send *send_at(struct list *link)
@@ -148,14 +145,11 @@ bool engine_is_neighbour(const struct engine *engine, sleet_peer handle)
 
 static struct send_run extend_run(struct peer *peer)
 {
-    const struct engine *engine = peer->engine;
-    if (peer->run != engine->send_run || engine->transport.now_ns - peer->last_send_ns > RUN_GAP_NS)
-        peer->run_sends = 0;
-    peer->run = engine->send_run;
-    peer->last_send_ns = engine->transport.now_ns;
-    return (struct send_run){++peer->run_sends, contact_is_open(&peer->contact)
-                                                    ? contact_unsent_bytes(&peer->contact)
-                                                    : 0};
+    struct contact *contact = &peer->contact;
+    return contact_is_open(contact)
+               ? (struct send_run){contact_extend_run(contact, peer->engine->send_run),
+                                   contact_unsent_bytes(contact)}
+               : (struct send_run){1, 0};
 }
 
 static int check_posting(const struct posting *posting)

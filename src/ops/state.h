@@ -127,10 +127,10 @@ struct peer {
         shown_handle; /* the one that its messages report; an alias's if only that was added */
     uint32_t additions;
     uint32_t aliases;
-    /* A word each, or the compiler reads both with one load, which stalls after a store to one. */
-    uint64_t sends;    /* not yet complete */
-    uint64_t receives; /* that wait for it or for its bytes */
+    /* Side by side, these two counts would be read with one load, which stalls after a store. */
+    uint32_t sends; /* not yet complete */
     uint32_t copied_bytes;
+    uint32_t receives;       /* that wait for it or for its bytes */
     int8_t unflushed_status; /* of an operation with none after it, for the next flush */
     bool departed;           /* it closed, and cannot come back */
     bool closing;            /* we are closing its connection, so sends must wait for the next */
@@ -141,9 +141,6 @@ struct peer {
     struct list unconfirmed; /* ordered sends, from the first whose envelope may not have arrived */
     struct map awaiting_answer; /* a pull or a result */
     uint64_t next_number[NUMBERS_COUNT];
-    uint32_t run;
-    uint32_t run_sends;
-    uint64_t last_send_ns;
 
     struct list posted;
     struct list unexpected;

@@ -44,6 +44,9 @@ struct sender {
     uint64_t unsent_bytes; /* new and to be resent, with a rough allowance for headers */
     uint64_t next_sequence;
     uint64_t messages_undelivered;
+    uint32_t run; /* these three are contact_extend_run()'s */
+    uint32_t run_sends;
+    uint64_t last_send_ns;
     uint64_t paced_until_ns;
     uint64_t limited_before; /* packets below this number were sent as fast as control allowed */
     uint64_t express_number; /* the last packet that went past a closed window */

@@ -12,6 +12,9 @@ enum {
     TURN_BYTES = 1 << 22,
 };
 
+/* Sends further apart than this are not one run. */
+static const uint64_t RUN_GAP_NS = 10 * MICROSECOND;
+
 void contact_send(struct contact *contact, struct transport_message *message,
                   enum priority priority)
 {
@@ -38,6 +41,17 @@ bool contact_has_queued(const struct contact *contact, enum priority priority)
 uint64_t contact_unsent_bytes(const struct contact *contact)
 {
     return contact->connection->sender.unsent_bytes;
+}
+
+uint32_t contact_extend_run(struct contact *contact, uint32_t run)
+{
+    struct sender *sender = &contact->connection->sender;
+    uint64_t now_ns = connection_now_ns(contact->connection);
+    if (sender->run != run || now_ns - sender->last_send_ns > RUN_GAP_NS)
+        sender->run_sends = 0;
+    sender->run = run;
+    sender->last_send_ns = now_ns;
+    return ++sender->run_sends;
 }
 
 void contact_withdraw(struct contact *contact, struct transport_message *message)

@@ -186,11 +186,14 @@ bool contact_is_open(const struct contact *contact);
 /* All but `size` and `name`. */
 void contact_describe(const struct contact *contact, struct sleet_peer_status *status);
 
-/* The next four need an open connection. */
+/* The next five need an open connection. */
 void contact_send(struct contact *contact, struct transport_message *message,
                   enum priority priority);
 bool contact_has_queued(const struct contact *contact, enum priority priority);
 uint64_t contact_unsent_bytes(const struct contact *contact);
+
+/* Counts a send. Returns how many have come in quick succession with this same `run`. */
+uint32_t contact_extend_run(struct contact *contact, uint32_t run);
 
 /* The payload is never read again. Whatever is still sent of the message, which is at least one
  * piece unless all of it has arrived, has zeros instead, and the header as it is then. */
