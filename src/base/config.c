@@ -214,14 +214,41 @@ int config_set(struct config *config, const char *name, const char *value,
     return error_set(error, SLEET_ERROR_INVALID, "there is no option '%s'", name);
 }
 
+static bool has_text(const char *value)
+{
+    return value && *value;
+}
+
+/* Whether the option for this member was set, or its variable is. */
+static bool is_chosen(const struct config *config, size_t offset,
+                      char *(*look_up)(const char *variable))
+{
+    size_t index = 0;
+    while (OPTIONS[index].offset != offset)
+        index++;
+    return config->given & bit(index) || has_text(look_up(OPTIONS[index].description.variable));
+}
+
+/* Admitting is the default of the job's key only, so a key file that someone names further down a
+ * chain of scripts still means encryption. */
+static void take_job_key(struct config *config, char *(*look_up)(const char *variable))
+{
+    if (!is_chosen(config, AT(key_file), look_up) && has_text(look_up(JOB_KEY_VARIABLE))) {
+        memcpy(config->key_file, JOB_KEY_FILE, sizeof JOB_KEY_FILE);
+        if (!is_chosen(config, AT(protection), look_up))
+            config->protection = PROTECTION_ADMIT;
+    }
+}
+
 int config_take_variables(struct config *config, char *(*look_up)(const char *variable),
                           struct sleet_error *error)
 {
+    take_job_key(config, look_up);
     for (size_t index = 0; index < ARRAY_LENGTH(OPTIONS); index++) {
         const char *variable = OPTIONS[index].description.variable;
         const char *value = config->given & bit(index) ? NULL : look_up(variable);
         int status =
-            value && *value ? store(config, &OPTIONS[index], variable, value, error) : SLEET_OK;
+            has_text(value) ? store(config, &OPTIONS[index], variable, value, error) : SLEET_OK;
         if (status != SLEET_OK)
             return status;
     }

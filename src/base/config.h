@@ -6,6 +6,10 @@
 
 enum { CONFIG_TEXT_BYTES = 1024, MAX_SOCKETS = 60 };
 
+/* `sleet run` puts a job's key in this variable. As a key file, it is named with a '$' in front. */
+#define JOB_KEY_VARIABLE "SLEET_JOB_KEY"
+#define JOB_KEY_FILE "$" JOB_KEY_VARIABLE
+
 /* In the order of the option's words. */
 enum congestion_choice { CONGESTION_DELAY, CONGESTION_DCQCN, CONGESTION_TIMELY };
 enum protection_choice { PROTECTION_ENCRYPT, PROTECTION_ADMIT };

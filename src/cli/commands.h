@@ -6,6 +6,7 @@ int keygen_command(int argc, char **argv);
 int node_command(int argc, char **argv);
 int perf_command(int argc, char **argv);
 int ping_command(int argc, char **argv);
+int run_command(int argc, char **argv);
 int sim_command(int argc, char **argv);
 int stat_command(int argc, char **argv);
 int top_command(int argc, char **argv);

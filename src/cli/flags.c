@@ -155,11 +155,19 @@ bool flag_take(const struct flag *flag, const char *argument)
     return place < MAX_FLAG_REPEATS;
 }
 
+static int export_option(const struct command_line *line,
+                         const struct sleet_option_description *option, const char *value)
+{
+    if (strcmp(option->name, "via") == 0)
+        value = line->routes;
+    return setenv(option->variable, value, 1) == 0 ? EXIT_OK : fail("out of memory");
+}
+
 static int read_flags(struct command_line *line, const struct option *table, int argc, char **argv,
                       void *arguments)
 {
     size_t flag_count = count_flags(line);
-    const char *letters = line->take_local ? ":hL:" : ":h";
+    const char *letters = line->wraps_command ? "+:h" : line->take_local ? ":hL:" : ":h";
     int code = EXIT_OK, found;
     while (code == EXIT_OK && (found = getopt_long(argc, argv, letters, table, NULL)) != -1) {
         if (found == 'h') {
@@ -182,7 +190,11 @@ static int read_flags(struct command_line *line, const struct option *table, int
                 code = take_option(line, "via", optarg);
         } else {
             line->options_given |= bit(index - flag_count);
-            code = take_option(line, sleet_option_describe(index - flag_count)->name, optarg);
+            const struct sleet_option_description *option =
+                sleet_option_describe(index - flag_count);
+            code = take_option(line, option->name, optarg);
+            if (code == EXIT_OK && line->wraps_command)
+                code = export_option(line, option, optarg);
         }
     }
     line->operands = argv + optind;

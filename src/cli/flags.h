@@ -31,6 +31,9 @@ struct command_line {
     /* If set, gets the argument of each -L, and returns an enum exit_code. The synopsis explains
      * it. */
     int (*take_local)(const char *text, void *arguments);
+    /* The operands are another command, so our flags end at the first. An option's flag also sets
+     * its variable, for that command to inherit. */
+    bool wraps_command;
 
     /* Filled in by flags_run(). */
     sleet_options *options;

@@ -17,6 +17,7 @@ static const struct command {
     {"node", node_command, "Relay routed packets, and host a node's services"},
     {"perf", perf_command, "Measure messages or remote memory between two hosts"},
     {"ping", ping_command, "Time round trips on each path to an endpoint or a node"},
+    {"run", run_command, "Run an MPI job over Sleet, as in 'sleet run mpirun -np 8 ./app'"},
     {"sim", sim_command, "Run a workload on a simulated fabric of up to 1,024 hosts"},
     {"stat", stat_command, "Print the counters, peers and paths of this user's Sleet processes"},
     {"top", top_command, "Show this user's Sleet processes, their peers and paths, live"},

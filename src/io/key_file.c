@@ -1,6 +1,7 @@
 /* These bypass stdio, whose buffers would keep a copy of the key. */
 #include "io/key_file.h"
 
+#include "base/config.h"
 #include "base/error.h"
 
 #include <errno.h>
@@ -8,6 +9,7 @@
 #include <libgen.h>
 #include <limits.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -54,8 +56,17 @@ static ssize_t read_whole(const char *path, char *text, size_t capacity)
     return count < 0 ? -1 : (ssize_t)length;
 }
 
+static int read_job_key(struct key *key, struct sleet_error *error)
+{
+    const char *text = secure_getenv(JOB_KEY_VARIABLE);
+    const char *fault = text ? key_parse(text, strlen(text), key) : "is not set";
+    return fault ? error_set(error, SLEET_ERROR_KEY_FILE, JOB_KEY_VARIABLE " %s", fault) : SLEET_OK;
+}
+
 int key_file_read(const char *path, struct key *key, struct sleet_error *error)
 {
+    if (strcmp(path, JOB_KEY_FILE) == 0)
+        return read_job_key(key, error);
     char text[MAX_KEY_FILE_BYTES + 1];
     ssize_t length = read_whole(path, text, sizeof text);
     const char *cause = length < 0 ? strerror(errno) : "";

@@ -1,19 +1,29 @@
 /* The entry point, and the translation of errors. */
 #include "provider/provider.h"
 
+#include <pthread.h>
 #include <sleet/sleet.h>
 
+#include "io/receipt.h"
 #include "provider/fabric.h"
 #include "provider/info.h"
 #include "provider/registry.h"
 
 #define NEWEST_KNOWN_API FI_VERSION(2, 0xffff)
 
+/* A program asks every provider what it offers, but opens only the one that it will use. */
+static int open_fabric(struct fi_fabric_attr *attributes, struct fid_fabric **handle, void *context)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, receipt_send);
+    return provider_fabric_open(attributes, handle, context);
+}
+
 struct fi_provider provider_identity = {
     .version = FI_VERSION(PROVIDER_VERSION_MAJOR, PROVIDER_VERSION_MINOR),
     .name = PROVIDER_NAME,
     .getinfo = provider_getinfo,
-    .fabric = provider_fabric_open,
+    .fabric = open_fabric,
     .cleanup = provider_registry_stop_all,
 };
 

@@ -8,8 +8,7 @@ add_dependencies(mpi_checks sleet-fi sleet_command)
 function(add_mpi_test name label script)
   add_test(NAME ${name}
            COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/${script} $<TARGET_FILE_DIR:sleet-fi> ${ARGN})
-  set_tests_properties(${name} PROPERTIES LABELS ${label} SKIP_RETURN_CODE 77 TIMEOUT 240
-                       ENVIRONMENT SLEET=$<TARGET_FILE:sleet_command>)
+  set_tests_properties(${name} PROPERTIES LABELS ${label} SKIP_RETURN_CODE 77 TIMEOUT 240)
 endfunction()
 
 function(add_mpi_checks name label place)

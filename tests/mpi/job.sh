@@ -1,7 +1,7 @@
 #!/bin/bash
-# For the scripts beside it to source: runs a job of four ranks over Sleet in a scratch folder, and
-# keeps each rank's output and Sleet's counters. MPIRUN names the launcher, of Open MPI 4 or 5 or of
-# MPICH.
+# For the scripts beside it to source: runs a job of four ranks with `sleet run` in a scratch folder,
+# and keeps each rank's output and Sleet's counters. MPIRUN names the launcher, of Open MPI 4 or 5 or
+# of MPICH. In the lab it passes no variables to other hosts of its own accord.
 
 ranks=4
 job_limit_s=${JOB_LIMIT_S:-200}
@@ -10,13 +10,15 @@ fabric=$here/../../lab/fabric
 scratch=$(mktemp -d)
 launcher=()
 lab_is_up=false
-export FABRIC=mpi$$ MPIRUN=${MPIRUN:-mpirun}
+export FABRIC=mpi$$ FABRIC_LOGIN=clean MPIRUN=${MPIRUN:-mpirun}
+
+# These are set for `sleet run`, which must take them to every rank. Open MPI's transport for windows
+# takes a second to close, so a job that has none does without.
+variables=(FI_LOG_LEVEL=info FI_LOG_PROV=sleet OMPI_MCA_btl=self MPIR_CVAR_NOLOCAL=1)
+run_flags=(--strict)
 
 # Open MPI itself leaks, so a sanitized build looks for every fault but that one.
-variables=(FI_PROVIDER=sleet FI_LOG_LEVEL=info FI_LOG_PROV=sleet ASAN_OPTIONS=detect_leaks=0
-  OPENBLAS_NUM_THREADS=1
-  OMPI_MCA_pml=cm OMPI_MCA_mtl=ofi OMPI_MCA_mtl_ofi_provider_include=sleet OMPI_MCA_btl=self
-  MPIR_CVAR_CH4_NETMOD=ofi MPIR_CVAR_NOLOCAL=1)
+rank_variables=(ASAN_OPTIONS=detect_leaks=0 OPENBLAS_NUM_THREADS=1)
 
 finish() {
   if $lab_is_up; then "$fabric" down; fi
@@ -54,16 +56,14 @@ use_lossy_lab() { # HOSTS
   launcher=("$fabric" mpirun "$1x$((ranks / $1))")
 }
 
-# Open MPI carries windows on a transport of their own, which takes a second to close.
-use_remote_memory() {
-  variables+=("OMPI_MCA_btl=self,ofi" OMPI_MCA_osc=rdma OMPI_MCA_osc_rdma_btls=ofi)
-}
+use_remote_memory() { variables+=(OMPI_MCA_btl=); }
 
 run_job() { # PROVIDER_FOLDER PROGRAM ARGUMENT...
-  local provider=$1; shift
-  timeout --kill-after 5 "$job_limit_s" "${launcher[@]}" "$here/as-rank" "$scratch" \
-    "FI_PROVIDER_PATH=$provider" "${variables[@]}" "$@" </dev/null >"$scratch/mpirun.log" 2>&1 ||
-    fail "the job failed"
+  local place=()
+  if $lab_is_up; then place=("$fabric" exec 0); fi
+  timeout --kill-after 5 "$job_limit_s" "${place[@]}" env "${variables[@]}" \
+    "$1/../bin/sleet" run "${run_flags[@]}" "${launcher[@]}" "$here/as-rank" "$scratch" \
+    "${rank_variables[@]}" "${@:2}" </dev/null >"$scratch/mpirun.log" 2>&1 || fail "the job failed"
 }
 
 sum_after() { # WORDS FILE...

@@ -135,7 +135,7 @@ static int run(const struct command_line *line, void *arguments)
     return measure(&survey, flag_or_variable(given->key_file, "SLEET_KEY_FILE"), &plan);
 }
 
-static int run_command(int argc, char **argv, bool traces)
+static int ping_or_trace(int argc, char **argv, bool traces)
 {
     struct arguments given = {.traces = traces};
     const struct flag flags[] = {
@@ -162,10 +162,10 @@ static int run_command(int argc, char **argv, bool traces)
 
 int ping_command(int argc, char **argv)
 {
-    return run_command(argc, argv, false);
+    return ping_or_trace(argc, argv, false);
 }
 
 int trace_command(int argc, char **argv)
 {
-    return run_command(argc, argv, true);
+    return ping_or_trace(argc, argv, true);
 }
