@@ -18,7 +18,7 @@ target_link_options(unit_placement PRIVATE
                     -Wl,--wrap=getifaddrs,--wrap=freeifaddrs,--wrap=ioctl,--wrap=fopen)
 
 add_test(NAME unit_structure
-         COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/structure.py ${CMAKE_NM}
+         COMMAND ${Python3_EXECUTABLE} -B ${CMAKE_CURRENT_SOURCE_DIR}/structure.py ${CMAKE_NM}
                  $<TARGET_FILE:sleet_shared> $<TARGET_OBJECTS:sleet_core>
          COMMAND_EXPAND_LISTS)
 set_tests_properties(unit_structure PROPERTIES LABELS unit TIMEOUT 120)
