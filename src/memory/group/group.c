@@ -71,8 +71,7 @@ void group_begin(struct group *group)
     group->deadline_ns = NEVER;
     for (uint32_t turn = 0; turn < group->exchange.turn_count; turn++)
         link_watch(group, group->exchange.turns[turn].partner);
-    link_watch(group, rank_before(group, 1));
-    link_watch(group, rank_after(group));
+    ring_arrange(group);
     link_listen_for_notices(group);
     if (group->phase == PHASE_GATHERING)
         start(group, &(struct call){.terms.kind = CALL_BARRIER});

@@ -36,7 +36,7 @@ static bool add_member(struct group *group, uint32_t rank, const struct identity
 
 static size_t roster_bytes(const struct group *group)
 {
-    return (group->setup.size - 1) * sizeof(struct sleet_name);
+    return group->setup.size * sizeof(struct sleet_name);
 }
 
 /* ---- Rank 0 ---- */
@@ -52,7 +52,7 @@ static void begin_if_full(struct group *group)
     if (group->gathering.present < group->setup.size)
         return;
     for (uint32_t rank = 1; rank < group->setup.size; rank++)
-        if (!succeeded(group, post_send(group, rank, TAG_ROSTER, group->gathering.roster + 1,
+        if (!succeeded(group, post_send(group, rank, TAG_ROSTER, group->gathering.roster,
                                         roster_bytes(group), SLEET_QUIET)))
             return;
     group_begin(group);
@@ -142,7 +142,7 @@ static void on_applied(struct group *group, int status)
     } else {
         group->gathering.applied = true;
         /* A roster that has come already must be read before any notice. */
-        link_receive(group, 0, CHANNEL_JOIN, TAG_ROSTER, group->gathering.roster + 1,
+        link_receive(group, 0, CHANNEL_JOIN, TAG_ROSTER, group->gathering.roster,
                      roster_bytes(group));
         link_watch(group, 0);
     }
@@ -153,7 +153,7 @@ static void take_roster(struct group *group, const struct sleet_completion *comp
     /* The watch on rank 0 says why. */
     if (completion->status != SLEET_OK && completion->status != SLEET_ERROR_TRUNCATED)
         return;
-    for (uint32_t rank = 1; rank < group->setup.size; rank++) {
+    for (uint32_t rank = 0; rank < group->setup.size; rank++) {
         struct identity identity;
         if (completion->message_length != roster_bytes(group) ||
             !name_read(&group->gathering.roster[rank], &identity) || !identity.endpoint_id ||
@@ -161,7 +161,7 @@ static void take_roster(struct group *group, const struct sleet_completion *comp
             failure_declare(group, CAUSE_MALFORMED, 0, 0);
             return;
         }
-        if (rank != group->setup.rank && !add_member(group, rank, &identity))
+        if (rank != 0 && rank != group->setup.rank && !add_member(group, rank, &identity))
             return;
     }
     group_begin(group);
@@ -175,6 +175,7 @@ void group_start_join(struct group *group, uint64_t wait_ns)
     if (wait_ns != NEVER)
         group->deadline_ns = CONDUIT_CALL(&group->setup.conduit, now_ns) + wait_ns;
     if (group->setup.rank == 0) {
+        name_write(&group->gathering.roster[0], &group->setup.own);
         group->gathering.present = 1;
         await_application(group);
         begin_if_full(group);

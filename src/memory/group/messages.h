@@ -14,7 +14,7 @@ enum group_channel {
     CHANNEL_RING,     /* the tag names the call, the move and the lane; the bytes are a block */
 };
 
-/* A roster is the struct sleet_name of each rank from 1 on. */
+/* A roster is the struct sleet_name of each rank. */
 enum join_tag { TAG_APPLICATION = 0x67726f7570, TAG_ROSTER };
 
 /* ---- From a caller to rank 0 ---- */

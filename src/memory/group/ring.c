@@ -13,6 +13,10 @@
  * even where a send completes only once it is received. */
 #include "memory/group/state.h"
 
+#include "wire/name.h"
+
+#include <stdlib.h>
+
 enum { LANE_BITS = 8, MOVE_BITS = 36 };
 
 /* One block, as this member handles it. */
@@ -21,8 +25,57 @@ struct hop {
     bool is_partial; /* it lacks this member's share when it comes, or another's when it goes */
     bool is_first;   /* no member has had it before the sender */
     bool is_last;    /* the receiver's share completes it */
+    uint32_t neighbour;
     struct span span;
 };
+
+struct seat {
+    struct host host;
+    uint16_t rank;
+};
+
+static int compare_seats(const void *left, const void *right)
+{
+    const struct seat *a = left, *b = right;
+    int by_host = memcmp(a->host.bytes, b->host.bytes, HOST_BYTES);
+    return by_host ? by_host : a->rank - b->rank;
+}
+
+/* The rank that is `distance` before this member's. */
+static uint32_t before(const struct group *group, enum order order, uint64_t distance)
+{
+    uint32_t size = group->setup.size;
+    uint32_t own = order == BY_RANK ? group->setup.rank : group->ring.own_place;
+    uint32_t place = (uint32_t)((own + size - distance % size) % size);
+    return order == BY_RANK ? place : group->ring.by_address[place];
+}
+
+static uint32_t neighbour_in(const struct group *group, enum order order, bool sends)
+{
+    return before(group, order, sends ? group->setup.size - 1 : 1);
+}
+
+/* Only the roster is the same for all: each may know rank 0 by another address. */
+void ring_arrange(struct group *group)
+{
+    struct seat seats[SLEET_MAX_GROUP_MEMBERS];
+    for (uint32_t rank = 0; rank < group->setup.size; rank++) {
+        struct identity identity;
+        seats[rank] = (struct seat){.rank = (uint16_t)rank};
+        if (name_read(&group->gathering.roster[rank], &identity))
+            seats[rank].host = identity.hosts[0];
+    }
+    qsort(seats, group->setup.size, sizeof *seats, compare_seats);
+    for (uint32_t place = 0; place < group->setup.size; place++) {
+        group->ring.by_address[place] = seats[place].rank;
+        if (seats[place].rank == group->setup.rank)
+            group->ring.own_place = place;
+    }
+    for (enum order order = BY_RANK; order <= BY_ADDRESS; order++) {
+        link_watch(group, neighbour_in(group, order, false));
+        link_watch(group, neighbour_in(group, order, true));
+    }
+}
 
 static uint64_t steps_of(const struct group *group)
 {
@@ -43,11 +96,13 @@ static struct hop broadcast_hop(const struct group *group, const struct lane *la
                                 bool sends)
 {
     const struct terms *terms = &group->call.terms;
-    uint32_t receiver = sends ? rank_after(group) : group->setup.rank;
+    uint32_t neighbour = neighbour_in(group, BY_ADDRESS, sends);
+    uint32_t receiver = sends ? neighbour : group->setup.rank;
     if (receiver == terms->root || move < sends || move - sends >= group->ring.rounds)
         return (struct hop){0};
     return (struct hop){
         .exists = true,
+        .neighbour = neighbour,
         .span = block_of(group, (struct span){0, terms_bytes(terms)}, lane, move - sends)};
 }
 
@@ -59,9 +114,14 @@ static struct hop hop_of(const struct group *group, const struct lane *lane, uin
         return broadcast_hop(group, lane, move, sends);
     uint32_t size = group->setup.size;
     uint64_t step = move % steps_of(group) + (terms->kind == CALL_ALLGATHER ? size - 1 : 0);
-    struct span part = terms_part(terms, rank_before(group, step + (sends ? 1 : 2)), size);
-    return (struct hop){true, step < size - 1, step == 0, step == size - 2,
-                        block_of(group, part, lane, move / steps_of(group))};
+    enum order order = step < size - 1 ? BY_RANK : BY_ADDRESS;
+    struct span part = terms_part(terms, before(group, order, step + (sends ? 1 : 2)), size);
+    return (struct hop){.exists = true,
+                        .is_partial = order == BY_RANK,
+                        .is_first = step == 0,
+                        .is_last = step == size - 2,
+                        .neighbour = neighbour_in(group, order, sends),
+                        .span = block_of(group, part, lane, move / steps_of(group))};
 }
 
 static uint8_t *output_at(const struct group *group, struct span span)
@@ -85,7 +145,7 @@ static void post_send(struct group *group, struct lane *lane)
                            : hop.is_partial ? lane->slots[(move - 1) % 2]
                                             : output_at(group, hop.span);
     lane->sending[move % 2] = true;
-    link_send(group, rank_after(group), CHANNEL_RING, tag_of(group, lane, move), bytes,
+    link_send(group, hop.neighbour, CHANNEL_RING, tag_of(group, lane, move), bytes,
               hop.span.length);
 }
 
@@ -94,7 +154,7 @@ static void post_receive(struct group *group, struct lane *lane)
     uint64_t move = lane->receives_posted++;
     struct hop hop = hop_of(group, lane, move, false);
     if (hop.exists)
-        link_receive(group, rank_before(group, 1), CHANNEL_RING, tag_of(group, lane, move),
+        link_receive(group, hop.neighbour, CHANNEL_RING, tag_of(group, lane, move),
                      hop.is_partial ? lane->slots[move % 2] : output_at(group, hop.span),
                      hop.span.length);
     else
@@ -135,7 +195,7 @@ void ring_take(struct group *group, const struct sleet_completion *completion)
     }
     struct hop hop = hop_of(group, lane, move, false);
     if (completion->length != hop.span.length) {
-        failure_declare(group, CAUSE_MALFORMED, rank_before(group, 1), 0);
+        failure_declare(group, CAUSE_MALFORMED, hop.neighbour, 0);
         return;
     }
     if (hop.is_partial)

@@ -68,12 +68,18 @@ struct lane {
     uint8_t *slots[2];
 };
 
+/* Partial results go by rank, which fixes the order of a sum. Copies go by address, which in most
+ * networks keeps a host's and a rack's members together, and most hops off the spines. */
+enum order { BY_RANK, BY_ADDRESS };
+
 struct ring {
+    uint16_t by_address[SLEET_MAX_GROUP_MEMBERS]; /* the ranks */
+    uint32_t own_place;                           /* among those */
     struct lane lanes[LANES];
     uint32_t lane_count;
     uint32_t lanes_done;
     uint64_t rounds;
-    uint64_t moves; /* of each lane */
+    uint64_t moves;         /* of each lane */
     uint64_t output_offset; /* where in the whole vector the output begins */
 };
 
@@ -112,18 +118,6 @@ struct group {
 static inline uint32_t rank_of(const struct group *group, const struct member *member)
 {
     return (uint32_t)(member - group->members);
-}
-
-/* The rank that is `distance` before this one on the ring. */
-static inline uint32_t rank_before(const struct group *group, uint64_t distance)
-{
-    uint32_t size = group->setup.size;
-    return (uint32_t)((group->setup.rank + size - distance % size) % size);
-}
-
-static inline uint32_t rank_after(const struct group *group)
-{
-    return rank_before(group, group->setup.size - 1);
 }
 
 /* ---- group.c ---- */
@@ -187,5 +181,7 @@ int exchange_finish(struct group *group);
 
 enum { RING_SCRATCH_BYTES = 2 * LANES * MOST_BLOCK_BYTES };
 
+/* Once the roster is full. It also watches the neighbours. */
+void ring_arrange(struct group *group);
 void ring_start(struct group *group, uint8_t *scratch);
 void ring_take(struct group *group, const struct sleet_completion *completion);
