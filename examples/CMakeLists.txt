@@ -1,4 +1,4 @@
-foreach(example hello counter top_k_client)
+foreach(example hello counter top_k_client train)
   add_executable(${example} ${example}.c)
   target_link_libraries(${example} PRIVATE sleet_shared)
 endforeach()
