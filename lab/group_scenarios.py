@@ -68,6 +68,6 @@ def compare(new_run: Callable[[ExitStack], Run], rounds: int, name: str) -> bool
     scenario = SCENARIOS[name]
     pairs = repeat(lambda run: (sleet_seconds(run, scenario.fault), scenario.peer(run)), new_run,
                    rounds)
-    own, theirs = map(statistics.median, zip(*pairs))
+    own, theirs = (float(statistics.median(side)) for side in zip(*pairs))
     return judge(name, own / theirs, "x", "<=", scenario.target,
                  f"Sleet {own:.3f} s, {scenario.peer_label} {theirs:.3f} s")

@@ -135,6 +135,12 @@ static uint64_t tag_of(const struct group *group, const struct lane *lane, uint6
            (uint64_t)(lane - group->ring.lanes);
 }
 
+/* A tag has the receiver's move, which is this much before the sender's. */
+static uint64_t lag_of(const struct group *group)
+{
+    return group->call.terms.kind == CALL_BROADCAST;
+}
+
 static void post_send(struct group *group, struct lane *lane)
 {
     uint64_t move = lane->sends_posted++;
@@ -145,7 +151,7 @@ static void post_send(struct group *group, struct lane *lane)
                            : hop.is_partial ? lane->slots[(move - 1) % 2]
                                             : output_at(group, hop.span);
     lane->sending[move % 2] = true;
-    link_send(group, hop.neighbour, CHANNEL_RING, tag_of(group, lane, move), bytes,
+    link_send(group, hop.neighbour, CHANNEL_RING, tag_of(group, lane, move - lag_of(group)), bytes,
               hop.span.length);
 }
 
@@ -188,7 +194,7 @@ void ring_take(struct group *group, const struct sleet_completion *completion)
     struct lane *lane = &group->ring.lanes[completion->tag % bit(LANE_BITS)];
     uint64_t move = (completion->tag >> LANE_BITS) % bit(MOVE_BITS);
     if (completion->operation == SLEET_SEND) {
-        lane->sending[move % 2] = false;
+        lane->sending[(move + lag_of(group)) % 2] = false;
         if (lane->receives_done < group->ring.moves)
             run_lane(group, lane);
         return;
