@@ -141,15 +141,24 @@ static bool prepare_acceleration(void)
 
 #elif defined(__aarch64__)
 
-__attribute__((target("+crc"))) static uint32_t add_accelerated(uint32_t crc, const uint8_t *bytes,
-                                                                size_t length, uint8_t *copy)
+/* Clang 14's header has the instructions only if the whole file may use them. */
+#ifdef __clang__
+#define ACCELERATED __attribute__((target("crc")))
+#define CRC_INSTRUCTION(name) __builtin_arm_##name
+#else
+#define ACCELERATED __attribute__((target("+crc")))
+#define CRC_INSTRUCTION(name) __##name
+#endif
+
+ACCELERATED static uint32_t add_accelerated(uint32_t crc, const uint8_t *bytes, size_t length,
+                                            uint8_t *copy)
 {
     if (copy)
         bytes = copy_out(copy, bytes, length);
     for (; length >= 8; bytes += 8, length -= 8)
-        crc = __crc32cd(crc, load_word(bytes));
+        crc = CRC_INSTRUCTION(crc32cd)(crc, load_word(bytes));
     for (; length; bytes++, length--)
-        crc = __crc32cb(crc, *bytes);
+        crc = CRC_INSTRUCTION(crc32cb)(crc, *bytes);
     return crc;
 }
 

@@ -113,7 +113,7 @@ static uint64_t integer_result(unsigned function, int bits, uint64_t a, uint64_t
                               [SLEET_MIN] = left < right ? left : right,
                               [SLEET_MAX] = left > right ? left : right,
                               [SLEET_XOR] = left ^ right};
-    return (uint64_t)exact[function] & UINT64_MAX >> (64 - bits);
+    return bits == 32 ? (uint32_t)exact[function] : (uint64_t)exact[function];
 }
 
 uint64_t oracle_result(unsigned function, unsigned type, uint64_t left, uint64_t right)

@@ -17,7 +17,7 @@ const struct kernel_set *const kernel_sets[] = {
 const struct kernel_set *kernel_fastest_set(void)
 {
     static _Atomic(const struct kernel_set *) fastest;
-    for (size_t index = 0; !fastest; index++)
+    for (size_t index = 0; !fastest && kernel_sets[index]; index++)
         if (kernel_sets[index]->usable())
             fastest = kernel_sets[index];
     return fastest;

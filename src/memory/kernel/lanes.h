@@ -149,7 +149,8 @@ KERNEL_TARGET static inline void apply(unsigned function, unsigned type, uint8_t
     if (at)
         reference(target, left, right, at / element_bytes);
     size_t part_bytes = part_bytes_of(bytes - at);
-    apply_to_parts(function, type, target + at, left + at, right + at, part_bytes, streaming);
+    if (part_bytes)
+        apply_to_parts(function, type, target + at, left + at, right + at, part_bytes, streaming);
     for (at += PARTS * part_bytes; bytes - at >= VECTOR_BYTES; at += VECTOR_BYTES) {
         vector result = combine(function, type, left + at, right + at);
         memcpy(target + at, &result, sizeof result);
