@@ -31,6 +31,7 @@ target_link_libraries(sleet_cli_node PUBLIC PkgConfig::LIBEVENT_HTTP)
 target_link_libraries(sleet_cli_node PUBLIC sleet_cli_auto sleet_cli_common sleet_cli_forward sleet_relay)
 
 add_subdirectory(auto)
+add_subdirectory(memory)
 add_subdirectory(ping)
 add_subdirectory(watch)
 
@@ -39,4 +40,5 @@ set_target_properties(sleet_command PROPERTIES OUTPUT_NAME sleet)
 target_link_libraries(sleet_command PRIVATE sleet_cli_node sleet_cli_perf sleet_cli_ping sleet_cli_sim)
 target_link_libraries(sleet_command PRIVATE sleet_cli_watch)
 add_subdirectory(run)
+target_link_libraries(sleet_command PRIVATE sleet_cli_memory)
 install(TARGETS sleet_command RUNTIME DESTINATION ${CMAKE_INSTALL_BINDIR})

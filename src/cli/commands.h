@@ -3,6 +3,7 @@
 
 int forward_command(int argc, char **argv);
 int keygen_command(int argc, char **argv);
+int memory_command(int argc, char **argv);
 int node_command(int argc, char **argv);
 int perf_command(int argc, char **argv);
 int ping_command(int argc, char **argv);

@@ -14,6 +14,7 @@ static const struct command {
 } commands[] = {
     {"forward", forward_command, "Carry TCP connections through a node, as ssh -L does"},
     {"keygen", keygen_command, "Write a new tenant's key to a file"},
+    {"memory", memory_command, "Put, get, list and free values in a pool of memory nodes"},
     {"node", node_command, "Relay routed packets, and host a node's services"},
     {"perf", perf_command, "Measure messages or remote memory between two hosts"},
     {"ping", ping_command, "Time round trips on each path to an endpoint or a node"},

@@ -7,7 +7,7 @@ add_library(fuzz_resolver OBJECT resolver.c)
 target_link_libraries(fuzz_resolver PRIVATE fuzz_support)
 
 add_custom_target(fuzzers)
-foreach(name wire text handshake connection ring forward overlay relay chain)
+foreach(name wire text handshake connection ring forward overlay relay chain pool)
   add_executable(fuzz_${name} ${name}_fuzzer.c $<TARGET_OBJECTS:fuzz_resolver>)
   target_link_options(fuzz_${name} PRIVATE -Wl,--wrap=getaddrinfo)
   target_link_libraries(fuzz_${name} PRIVATE fuzz_support)

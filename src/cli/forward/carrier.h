@@ -89,7 +89,7 @@ int carrier_run(struct carrier *carrier, int stop_descriptor, const char *farewe
 void carrier_free(struct carrier *carrier);
 
 /* link.c */
-struct link *link_find(const struct carrier *carrier, sleet_peer peer);
+struct link *carrier_find_link(const struct carrier *carrier, sleet_peer peer);
 
 /* NULL if the peer has left, or without memory. */
 struct link *link_open(struct carrier *carrier, sleet_peer peer, struct budget *budget);

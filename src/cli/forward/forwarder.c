@@ -40,7 +40,7 @@ static void open_stream(struct listener *listener, int socket, bool is_retry)
     struct forwarder *forwarder = listener->forwarder;
     struct carrier *carrier = &forwarder->carrier;
     bool has_room = budget_room(&carrier->budget, RESOURCE_STREAMS);
-    struct link *link = link_find(carrier, forwarder->node);
+    struct link *link = carrier_find_link(carrier, forwarder->node);
     if (!link)
         link = link_open(carrier, forwarder->node, &carrier->budget);
     struct stream *stream = NULL;
@@ -86,7 +86,7 @@ static void on_closing(struct stream *stream, uint8_t cause, const char *reason)
 static void on_stray(struct carrier *carrier, sleet_peer peer, const struct frame *frame,
                      bool valid)
 {
-    struct link *link = link_find(carrier, peer);
+    struct link *link = carrier_find_link(carrier, peer);
     if (link && valid && frame->kind == FRAME_OPENED)
         outgoing_refuse(link, frame->stream, CAUSE_CONNECTION, "the forwarder has no such stream");
 }

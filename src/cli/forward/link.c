@@ -6,7 +6,7 @@
 
 enum { IDLE_S = 5, LEAST_FLIGHT_BYTES = 512 << 10 };
 
-struct link *link_find(const struct carrier *carrier, sleet_peer peer)
+struct link *carrier_find_link(const struct carrier *carrier, sleet_peer peer)
 {
     return map_get(&carrier->links_by_peer, peer);
 }
@@ -81,7 +81,7 @@ static void dispatch(struct carrier *carrier, struct link *link, const uint8_t *
     sleet_peer peer = link->peer;
     /* A receive of a link that has ended may have taken a message that is for its successor. */
     if (link->ended)
-        link = link_find(carrier, peer);
+        link = carrier_find_link(carrier, peer);
     struct stream *stream = link ? map_get(&link->streams, frame.stream) : NULL;
     if (!stream)
         carrier->role->stray(carrier, peer, &frame, valid);

@@ -52,7 +52,7 @@ static struct account *account_for(struct service *service, sleet_peer peer)
 static struct link *admit(struct service *service, sleet_peer peer, uint64_t stream)
 {
     struct carrier *carrier = &service->carrier;
-    struct link *link = link_find(carrier, peer);
+    struct link *link = carrier_find_link(carrier, peer);
     if (link) {
         link_review_idleness(link);
         return link;
