@@ -75,6 +75,7 @@ struct sleet_memory_status {
     uint64_t used_bytes; /* of the quota, by this tenant */
     uint64_t regions;
     uint64_t has_file; /* 1 or 0 */
+    uint64_t start_id; /* random, and new at each start; a restart may lose what was not flushed */
 };
 
 int sleet_memory_query(sleet_memory *memory, const char *node, struct sleet_memory_status *status,

@@ -135,6 +135,20 @@ CASE(handle__from_before_a_restart_without_a_file_says_so)
     assert_contains(cluster->error.reason, "restart");
 }
 
+CASE(sleet_memory_query__tells_a_restart_from_a_new_store)
+{
+    struct sleet_memory_status seen[3];
+    for (size_t index = 0; index < ARRAY_LENGTH(seen); index++) {
+        seen[index].size = sizeof *seen;
+        assert_int_equal(
+            sleet_memory_query(cluster->client, cluster->machines->address, &seen[index], NULL),
+            SLEET_OK);
+        cluster_restart(cluster, 0, index == 0);
+    }
+    assert_true(seen[0].store_id == seen[1].store_id && seen[1].store_id != seen[2].store_id);
+    assert_true(seen[0].start_id != seen[1].start_id);
+}
+
 CASE(dead_node__is_named_and_stops_the_chain_there)
 {
     cluster_kill(cluster, 2);
@@ -250,6 +264,7 @@ int main(void)
         ON_CLUSTER(retry__through_a_node_that_has_restarted_fails_rather_than_repeat),
         ON_CLUSTER(session__that_a_node_has_ended_is_opened_again_unnoticed),
         ON_CLUSTER(handle__from_before_a_restart_without_a_file_says_so),
+        ON_CLUSTER(sleet_memory_query__tells_a_restart_from_a_new_store),
         ON_CLUSTER(dead_node__is_named_and_stops_the_chain_there),
         ON_CLUSTER(forbidden_hop__fails_for_certain_and_names_both_ends),
         ON_CLUSTER(forbidden_hop__that_an_earlier_attempt_made_leaves_the_outcome_unknown),

@@ -29,6 +29,7 @@ class Status(NamedTuple):
     used_bytes: int
     regions: int
     has_file: int
+    start_id: int
 
 
 class Client:
@@ -55,7 +56,7 @@ class Client:
         return handle
 
     def status(self, node: Node) -> Status:
-        return Status(*struct.unpack("6Q", self("query", node.address)))
+        return Status(*struct.unpack("7Q", self("query", node.address)))
 
     def close(self) -> None:
         with suppress(BrokenPipeError):

@@ -201,6 +201,7 @@ int sleet_memory_query(sleet_memory *memory, const char *node, struct sleet_memo
         status->used_bytes = read_u64(body);
         status->regions = read_u64(body);
         status->has_file = read_u64(body);
+        status->start_id = read_u64(body);
         result = body->failed ? SLEET_ERROR_UNSUPPORTED : SLEET_OK;
     }
     return conclude(memory, &asking, result, error);

@@ -89,6 +89,7 @@ static int query(struct asking *asking)
     write_u64(&asking->answer, status.used_bytes);
     write_u64(&asking->answer, status.regions);
     write_u64(&asking->answer, status.has_file);
+    write_u64(&asking->answer, node_draw_id(asking->node, 0));
     return SLEET_OK;
 }
 

@@ -2,6 +2,7 @@
 #include "memory/node/state.h"
 
 #include "memory/protocol/request.h"
+#include "wire/hash.h"
 
 #include <stdlib.h>
 
@@ -22,6 +23,15 @@ int memory_node_create(const struct memory_node_setup *setup, struct memory_node
     made->instructions.seed = scramble(setup->seed);
     mailbox_init(&made->mailbox, setup->conduit, 0, UINT64_MAX, STANDING_RECEIVES);
     return mailbox_top_up(&made->mailbox);
+}
+
+/* Hashed, since clients see it and must not learn the seed. */
+uint64_t node_draw_id(const struct memory_node *node, uint64_t number)
+{
+    uint8_t digest[HASH_BYTES];
+    hash_pair(&node->setup.seed, sizeof node->setup.seed, &number, sizeof number, digest);
+    struct reader reader = reader_over(digest, sizeof digest);
+    return read_u64(&reader) | 1;
 }
 
 static void destroy_account(void *account, void *node)

@@ -5,9 +5,6 @@
  */
 #include "memory/node/state.h"
 
-#include "wire/cursor.h"
-#include "wire/hash.h"
-
 enum { MOST_SESSIONS = 4096 };
 
 struct session *session_find(struct account *account, uint64_t id)
@@ -24,23 +21,12 @@ static void evict_oldest(struct memory_node *node, struct account *account)
     session_close(node, CONTAINER_OF(account->sessions_by_use.next, struct session, use_link));
 }
 
-/* Hashed, since clients see it and must not learn the seed. Never 0, which means no session. */
-static uint64_t next_session_id(struct memory_node *node)
-{
-    uint8_t digest[HASH_BYTES];
-    node->counters.sessions_opened++;
-    hash_pair(&node->setup.seed, sizeof(uint64_t), &node->counters.sessions_opened,
-              sizeof(uint64_t), digest);
-    struct reader reader = reader_over(digest, sizeof digest);
-    return read_u64(&reader) | 1;
-}
-
 struct session *session_open(struct memory_node *node, struct account *account)
 {
     if (account->sessions.count == MOST_SESSIONS)
         evict_oldest(node, account);
     struct pool *pool = &node->mailbox.pool;
-    uint64_t id = next_session_id(node);
+    uint64_t id = node_draw_id(node, ++node->counters.sessions_opened);
     struct session *session = pool_take_zeroed(pool, sizeof *session);
     if (!session || !map_put(&account->sessions, pool, id, session)) {
         pool_give(pool, session, sizeof *session);

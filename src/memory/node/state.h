@@ -46,6 +46,11 @@ struct memory_node {
     struct map instructions;
 };
 
+/* ---- node.c ---- */
+
+/* Random, never 0, and the same for the same number until the node restarts. */
+uint64_t node_draw_id(const struct memory_node *node, uint64_t number);
+
 /* ---- account.c ---- */
 
 /* NULL if the peer has gone, or without memory. */
