@@ -15,6 +15,8 @@ install(FILES ${CMAKE_CURRENT_BINARY_DIR}/sleet.pc DESTINATION ${CMAKE_INSTALL_L
 install(FILES completion.bash RENAME sleet
         DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
 
+install(FILES ../wireshark/sleet.lua DESTINATION ${CMAKE_INSTALL_DATADIR}/sleet/wireshark)
+
 # systemd looks under lib, wherever the libraries go.
 install(FILES sleet-node.service DESTINATION lib/systemd/system)
 install(FILES sysusers.conf RENAME sleet.conf DESTINATION lib/sysusers.d)
