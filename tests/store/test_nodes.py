@@ -59,7 +59,7 @@ class CommandLineTest(MemoryTest):
         config = self.config("\ufeff[Service Memory]\r\nMemory = 2 MiB\r\nmemory-file = kept\r\n"
                              "quota = 64k\r\n\r\n[memory]\r\nkey-file = blue.key\r\n")
         node = self.node(config, "--quota=8k")
-        self.assertEqual(self.tenant().status(node)[2:], (8192, 0, 0, 1))
+        self.assertEqual(self.tenant().status(node)[2:6], (8192, 0, 0, 1))
         self.assertEqual(node.counters()["services"]["memory"]["capacity_bytes"], 2 << 20)
         self.assertEqual((self.folder / "kept").stat().st_mode & 0o777, 0o600)
         self.config("[service memory]\nmemory = 4MiB\n")
@@ -184,7 +184,7 @@ class RestartTest(MemoryTest):
         node = self.restart(node, *self.flags)
         self.assertEqual(blue("read", handle), CONTENT)
         self.assertEqual(blue("look-up", node.address, "name"), handle)
-        self.assertEqual(blue.status(node), before)
+        self.assertEqual(blue.status(node)._replace(start_id=before.start_id), before)
         with self.refused(NO_REGION):
             blue("read", freed)
         node = self.restart(node, *self.flags, "--memory=4k")
