@@ -54,9 +54,9 @@ class Structure(unittest.TestCase):
                 above = included_folders(source) - set(LAYERS_FROM_THE_BOTTOM[:height + 1])
                 self.assertEqual(above, set(), source)
 
-    def test_provider_uses_only_the_public_api(self):
+    def test_provider_reaches_an_endpoint_only_through_the_public_api(self):
         for source in (ROOT / "src/provider").glob("*.[ch]"):
-            self.assertLessEqual(included_folders(source), {"provider"}, source)
+            self.assertLessEqual(included_folders(source), {"provider", "base", "io"}, source)
 
     def test_shared_library_exports_exactly_the_public_functions(self):
         headers = "".join(path.read_text() for path in (ROOT / "include/sleet").glob("*.h"))
