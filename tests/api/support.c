@@ -10,7 +10,7 @@ static void *buffers[1024];
 static size_t buffer_count;
 static size_t descriptors_at_start;
 static size_t mappings_at_start;
-static enum route route;
+static enum test_way route;
 
 __attribute__((constructor)) static void choose_tests(void)
 {
@@ -20,7 +20,7 @@ __attribute__((constructor)) static void choose_tests(void)
 
 int set_up(void **state)
 {
-    route = *(const enum route *)*state;
+    route = *(const enum test_way *)*state;
     for (size_t index = 0; sleet_option_describe(index); index++)
         unsetenv(sleet_option_describe(index)->variable);
     descriptors_at_start = count_descriptors();
@@ -42,7 +42,7 @@ int tear_down(void **state)
     return 0;
 }
 
-enum route test_route(void)
+enum test_way test_route(void)
 {
     return route;
 }

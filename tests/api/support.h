@@ -33,12 +33,12 @@
 enum { DEADLINE_MS = 60000, KIBIBYTE = 1024, MEBIBYTE = 1024 * 1024 };
 
 /* What lies between the two ends of a test's pairs. */
-enum route { BY_UDP, BY_SHARED_MEMORY, BY_SELF };
+enum test_way { BY_UDP, BY_SHARED_MEMORY, BY_SELF };
 
 /* Entries for a table of tests: over UDP, in shared memory, both, and with one endpoint as both
  * ends of connect_pair() too. */
 #define TEST_BY(way, name, suffix) \
-    ((struct CMUnitTest){#name suffix, name, set_up, tear_down, &(enum route){way}})
+    ((struct CMUnitTest){#name suffix, name, set_up, tear_down, &(enum test_way){way}})
 #define API_TEST(name) TEST_BY(BY_UDP, name, "")
 #define SHARED_TEST(name) TEST_BY(BY_SHARED_MEMORY, name, " (shared memory)")
 #define BOTH_DRIVERS(name) API_TEST(name), SHARED_TEST(name)
@@ -49,7 +49,7 @@ enum route { BY_UDP, BY_SHARED_MEMORY, BY_SELF };
  * descriptor or a shared mapping is left. */
 int set_up(void **state);
 int tear_down(void **state);
-enum route test_route(void);
+enum test_way test_route(void);
 
 /* `settings` is "NAME=VALUE NAME=VALUE". */
 int try_open(const char *settings, sleet_endpoint **endpoint, struct sleet_error *error);

@@ -137,8 +137,8 @@ class Stat(Viewers):
         run = subprocess.run([*as_user(NOBODY), "ls", f"/proc/{pid}/fd/"], capture_output=True)
         self.assertNotEqual(run.returncode, 0)
 
-    def test_a_process_in_other_namespaces_is_shown(self):
-        apart = ["unshare", "--net", "--pid", "--kill-child", "sh", "-ec"]
+    def test_a_process_in_other_namespaces_is_shown_and_is_found_unasked(self):
+        apart = ["unshare", "--net", "--pid", "--mount-proc", "--kill-child", "sh", "-ec"]
         if subprocess.run([*apart, "ip link set lo up"], capture_output=True).returncode:
             self.skipTest("cannot make namespaces")
         server = Server([*apart, 'ip link set lo up; exec "$@"', "sh", SLEET], "--listen=127.0.0.1:0")
@@ -146,6 +146,10 @@ class Stat(Viewers):
         outer = server.process.pid
         [pid] = subprocess.check_output(["pgrep", "--parent", str(outer)], text=True).split()
         self.assertEqual(self.await_state(pid, "running")[0]["address"], server.address)
+        # In there, a search of all processes disturbs no other test.
+        inside = subprocess.check_output(["nsenter", f"--target={pid}", "--pid", "--mount", SLEET,
+                                          "stat", "--json", "--interval=100ms"], timeout=PATIENCE_S)
+        self.assertEqual(json.loads(inside)["pid"], 1)
 
 
 class Top(Viewers):
@@ -199,9 +203,9 @@ class Top(Viewers):
             self.top.send_signal(number)
             self.assert_gives_the_terminal_back()
 
-    def test_a_pipe_gets_plain_tables_and_finds_processes_unasked(self):
+    def test_a_pipe_gets_plain_tables(self):
         server = self.server()
-        run = sleet("top", "--count=2", "--interval=100ms")
+        run = sleet("top", "--count=2", "--interval=100ms", str(server.process.pid))
         self.assertEqual((run.returncode, run.stderr), (0, ""))
         self.assertEqual(run.stdout.count(f"[{server.process.pid}] on {server.address}"), 2)
         self.assertNotIn("\x1b", run.stdout)

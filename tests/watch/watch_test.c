@@ -202,10 +202,8 @@ CASE(endpoint__is_not_shown_when_off_or_closed_or_too_limited_to_write_a_file)
     struct rlimit limit;
     getrlimit(RLIMIT_FSIZE, &limit);
     setrlimit(RLIMIT_FSIZE, &(struct rlimit){0, limit.rlim_max});
-    sleet_endpoint *limited;
-    int status = try_open("", &limited, NULL);
+    open_endpoint("");
     setrlimit(RLIMIT_FSIZE, &limit);
-    assert_ok(status);
     assert_int_equal(count_endpoints(getpid()), 0);
     sleet_endpoint *endpoint = open_endpoint("");
     assert_int_equal(count_endpoints(getpid()), 1);
