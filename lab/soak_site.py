@@ -13,6 +13,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from fabric_tools import Fabric
+from mpi_scenarios import SLEET
 from perf_tools import Keys
 
 HERE = Path(__file__).resolve().parent
@@ -27,9 +28,6 @@ LONGEST_WAIT_S = 120
 # An endpoint keeps up to 8 MiB of freed blocks, and a connected socket for each of its 32 paths.
 MEMORY_ALLOWANCE_KIB = 8192
 DESCRIPTOR_ALLOWANCE = 32
-
-MPI_FLAGS = ("--mca pml cm --mca mtl ofi --mca btl self --mca mtl_ofi_provider_include sleet "
-             "--mca mpi_yield_when_idle 1").split()
 
 
 @dataclass(frozen=True)
@@ -124,13 +122,14 @@ class Site:
         subprocess.run(["cc", "-O2", f"-I{HERE.parent / 'include'}", "-o", chains,
                         HERE / "soak_chains.c", f"-L{library}", f"-Wl,-rpath,{library}", "-lsleet"],
                        check=True)
+        os.environ["FI_PROVIDER_PATH"] = str(library)
         key = f"SLEET_KEY_FILE={self.key.partition('=')[2]}"
         common = [str(self.seed), str(self._stop_file)]
         self._start("chains", self.fabric.on(CLIENT_HOST, "env", key, chains, *common,
                                              *self.memory_nodes), "ready")
         self.residents.append(Resident("chains", self._processes["chains"].pid))
-        pids = self._start("MPI job", [*self.fabric.command(f"mpirun {RANKS}"), *MPI_FLAGS, "-x",
-                                       f"FI_PROVIDER_PATH={library}", "-x", key, job, *common],
+        pids = self._start("MPI job", [*self.fabric.command(f"mpirun {RANKS}"), *SLEET.split(), "-x",
+                                       key, job, *common],
                            r"ready as process (\d+)\n", RANKS)
         self.residents += [Resident(f"MPI process {index}", int(pid))
                            for index, pid in enumerate(pids)]

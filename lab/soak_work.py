@@ -111,13 +111,13 @@ def watched(site: Site, _: random.Random) -> int:
 
 WORKS: dict[str, Work] = {
     "messages": partial(plain, MESSAGES),
-    "remote memory": partial(plain, REMOTE),
-    "with a key": keyed,
+    "remote-memory": partial(plain, REMOTE),
+    "keyed": keyed,
     "relayed": relayed,
-    "forwarded TCP": forwarded,
-    "put and get": pooled,
+    "forwarded": forwarded,
+    "pool": pooled,
     "allreduce": allreduce,
-    "stat, metrics": watched,
+    "monitoring": watched,
 }
 
 

@@ -5,12 +5,11 @@ import re
 import shutil
 import socket
 import subprocess
-import tempfile
 from contextlib import closing, suppress
 from pathlib import Path
 
-from loopback import SLEET, LoopbackTest, sleet
-from perf_tools import PATIENCE_S, Keys
+from loopback import SLEET, FolderTest, sleet
+from perf_tools import PATIENCE_S
 from relay_tools import Node
 
 CONFIG = """
@@ -24,12 +23,10 @@ type = meter
 """
 
 
-class Metrics(LoopbackTest):
+class Metrics(FolderTest):
     def setUp(self):
-        folder = tempfile.TemporaryDirectory()
-        self.addCleanup(folder.cleanup)
-        self.key = Keys([SLEET], Path(folder.name)).flag("blue")
-        config = Path(folder.name) / "node.conf"
+        super().setUp()
+        config = self.folder / "node.conf"
         config.write_text(CONFIG)
         self.node = Node([SLEET], "--relay", "--forward", "--memory=1MiB", "--listen=127.0.0.1:0",
                          f"--config={config}")

@@ -10,13 +10,12 @@ import signal
 import struct
 import subprocess
 import sys
-import tempfile
 import termios
 import time
 from pathlib import Path
 
-from loopback import SLEET, LoopbackTest, sleet
-from perf_tools import PATIENCE_S, Keys, Server
+from loopback import SLEET, FolderTest, sleet
+from perf_tools import PATIENCE_S, Server
 from relay_tools import Node
 
 NOBODY = 65534
@@ -28,7 +27,7 @@ def stat(*pids, flags=()):
     return [json.loads(line) for line in run.stdout.splitlines()]
 
 
-class Viewers(LoopbackTest):
+class Viewers(FolderTest):
     def await_stat(self, pid, is_wanted):
         """A busy machine may keep a process from answering, or from sending, for a while."""
         give_up_s = time.monotonic() + PATIENCE_S
@@ -38,11 +37,6 @@ class Viewers(LoopbackTest):
 
     def await_state(self, pid, state):
         return self.await_stat(pid, lambda lines: lines[0]["state"] == state)
-
-    def folder(self):
-        folder = tempfile.TemporaryDirectory()
-        self.addCleanup(folder.cleanup)
-        return Path(folder.name)
 
     def poser(self, manner):
         poser = subprocess.Popen([sys.executable, Path(__file__).with_name("poser.py"), manner],
@@ -54,12 +48,11 @@ class Viewers(LoopbackTest):
 
 class Stat(Viewers):
     def test_a_relayed_transfer_shows_its_rates_and_route(self):
-        keys = Keys([SLEET], self.folder())
-        node = Node([SLEET], "--relay", "--listen=127.0.0.1:0", keys.flag("team"))
+        node = Node([SLEET], "--relay", "--listen=127.0.0.1:0", self.key)
         self.addCleanup(node.close)
-        server = self.server(keys.flag("team"), "--paths=2")
+        server = self.server(self.key, "--paths=2")
         client = self.client(server.address, "--seconds=100", "--size=64k", "--depth=2", "--verify",
-                             "--paths=2", keys.flag("team"), "--via", node.address)
+                             "--paths=2", self.key, "--via", node.address)
         client.await_record("interval")
         endpoint, peer = self.await_stat(client.process.pid, lambda lines: len(lines) == 2 and any(
             path["sent_mbit_s"] for path in lines[1]["paths"]))
@@ -120,9 +113,8 @@ class Stat(Viewers):
     def test_another_user_sees_nothing_and_cannot_open_the_descriptors(self):
         if os.geteuid():
             self.skipTest("needs root")
-        folder = self.folder()
-        folder.chmod(0o755)
-        program = shutil.copy(SLEET, folder)
+        self.folder.chmod(0o755)
+        program = shutil.copy(SLEET, self.folder)
 
         def as_user(user):
             return ["setpriv", f"--reuid={user}", f"--regid={user}", "--clear-groups"]
