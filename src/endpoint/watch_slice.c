@@ -45,8 +45,8 @@ static struct watch_traffic traffic_of(const struct traffic *traffic)
                                   traffic->packets_lost};
 }
 
-/* The return path is a spare, and of interest only while it is used. */
-static uint64_t paths_shown(const struct path_set *paths)
+/* The return path is a spare, except while small packets take it. */
+static uint64_t regular_paths(const struct path_set *paths)
 {
     return paths->known & ~(paths->current == paths->return_path ? 0 : bit(paths->return_path));
 }
@@ -83,7 +83,9 @@ static void put_paths(struct writer *writer, const struct connection *connection
             in_flight_bytes[packet->path] += packet->bytes;
     }
     const struct path_set *paths = &connection->paths;
-    FOR_EACH_BIT (index, paths_shown(paths)) {
+    const struct tally *tally = connection->tally;
+    bool has_used_spare = tally && tally->paths[paths->return_path].packets_sent;
+    FOR_EACH_BIT (index, regular_paths(paths) | (has_used_spare ? bit(paths->return_path) : 0)) {
         const struct path *path = &paths->all[index];
         bool has_earned = path->packet_bytes && path->earned_bytes > 0;
         struct watch_path record = {
@@ -97,8 +99,8 @@ static void put_paths(struct writer *writer, const struct connection *connection
             .index = (uint8_t)index,
             .state = path_state(paths, path),
         };
-        if (connection->tally)
-            record.traffic = traffic_of(&connection->tally->paths[index]);
+        if (tally)
+            record.traffic = traffic_of(&tally->paths[index]);
         put(writer, WATCH_PATH, &record, sizeof record);
     }
 }
@@ -127,7 +129,7 @@ static void describe_connection(const struct connection *connection, struct watc
     record->packet_bytes = (uint16_t)status.packet_bytes;
     record->encrypted = connection->encrypted;
     record->shares_memory = contact_has_shortcut(connection->contact);
-    record->paths = (uint8_t)__builtin_popcountll(paths_shown(&connection->paths));
+    record->paths = (uint8_t)__builtin_popcountll(regular_paths(&connection->paths));
     record->paths_working = (uint8_t)status.paths_working;
     record->paths_in_use = (uint8_t)status.paths_in_use;
     if (connection->tally) {

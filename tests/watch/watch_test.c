@@ -22,22 +22,18 @@ static struct survey survey_of_self(void)
     return (struct survey){.processes = &self, .process_count = 1, .wants_all_paths = true};
 }
 
-static bool all_answered(const struct survey *survey)
-{
-    for (size_t index = 0; index < survey->shown.count; index++)
-        if (survey->shown.all[index].state != SUBJECT_RUNNING)
-            return false;
-    return true;
-}
-
+/* With more patience than a viewer has, for a busy machine. */
 static void look(struct survey *survey)
 {
-    uint64_t started_ms = now_ms();
-    do {
-        assert_true(survey_begin(survey));
-        while (!survey_collect(survey))
-            keep_waiting(started_ms);
-    } while (!all_answered(survey));
+    assert_true(survey_begin(survey));
+    for (uint64_t started_ms = now_ms();; keep_waiting(started_ms)) {
+        for (size_t index = 0; index < survey->pending.count; index++)
+            survey->pending.all[index].asked_ns = survey->pending.all[index].progressed_ns = NEVER;
+        if (survey_collect(survey))
+            break;
+    }
+    for (size_t index = 0; index < survey->shown.count; index++)
+        assert_int_equal(survey->shown.all[index].state, SUBJECT_RUNNING);
 }
 
 static struct subject *subject_of(const struct survey *survey, const sleet_endpoint *endpoint)

@@ -95,8 +95,8 @@ void subject_collect(struct subject *subject)
     uint64_t now_ns = monotonic_ns();
     subject->state = look(subject, file, now_ns);
     close(file);
-    if (subject->state == SUBJECT_ASKED && (now_ns - subject->progressed_ns > PATIENCE_NS ||
-                                            now_ns - subject->asked_ns > LONGEST_WAIT_NS))
+    if (subject->state == SUBJECT_ASKED && (excess(now_ns, subject->progressed_ns) > PATIENCE_NS ||
+                                            excess(now_ns, subject->asked_ns) > LONGEST_WAIT_NS))
         subject->state = SUBJECT_UNRESPONSIVE;
 }
 
