@@ -1,4 +1,4 @@
-"""The names that scripts depend on: subcommands, flags, variables, counters and JSON keys.
+"""The names that scripts use: subcommands, flags, variables, counters, metrics and JSON keys.
 
 They are taken from a build by running it, on loopback. Each is one line of words.
 """
@@ -10,7 +10,8 @@ import re
 import subprocess
 import tempfile
 from collections.abc import Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
+from http.client import HTTPConnection
 from itertools import count, takewhile
 from pathlib import Path
 from typing import Any
@@ -63,20 +64,41 @@ class Survey:
             client.close()
             server.await_record("finished")
             yield from server.records
+        if "allreduce" in self.output("perf", "--help"):
+            yield from self.records("perf", "--test=allreduce", "--members=2", "--size=1k",
+                                    "--max-size=1k", "--iterations=1")
+
+    def json_memory(self) -> Iterator[Any]:
+        pool = [f"--pool={self.node('--memory=16MiB').address}", self.keys.flag("own")]
+        for words in (["put", "a", __file__], ["get", "a", str(self.keys.folder / "copy")],
+                      ["list"], ["free", "a"]):
+            yield from self.records("memory", *words, *pool)
 
     def json_sim(self) -> Iterator[Any]:
         for workload in ("incast", "mixed"):
             yield from self.records("sim", workload, "--hosts=8", "--flows=7", "--size=64k")
 
-    def json_node(self) -> Iterator[Any]:
+    def full_node(self) -> Any:
         config = self.keys.folder / "node.conf"
+        (self.keys.folder / "tap.pcap").unlink(missing_ok=True)
         config.write_text(f"[own]\nkey-file = {self.keys.file('own').name}\n"
                           "[function count]\ntype = meter\n"
                           "[function tap]\ntype = mirror\nfile = tap.pcap\n")
-        node = self.node("--relay", "--forward", f"--config={config}")
+        return self.node("--relay", "--forward", "--memory=1MiB", "--metrics=127.0.0.1:0",
+                         f"--config={config}")
+
+    def metrics(self) -> Iterator[str]:
+        [port] = (line["port"] for line in self.full_node().records if line["type"] == "metrics")
+        with closing(HTTPConnection("127.0.0.1", port, timeout=PATIENCE_S)) as connection:
+            connection.request("GET", "/metrics")
+            page = connection.getresponse().read().decode()
+        yield from (f"metric {words}" for words in re.findall(r"^# TYPE (.*)", page, re.MULTILINE))
+
+    def json_node(self) -> Iterator[Any]:
+        node = self.full_node()
         node.counters()
         node.reload()
-        config.write_text("nonsense")
+        (self.keys.folder / "node.conf").write_text("nonsense")
         node.reload("not_reloaded")
         yield from node.records
 
@@ -130,5 +152,5 @@ def survey(build: Path) -> set[str]:
     with ExitStack() as cleanup:
         asked = Survey(build, cleanup)
         commands = re.findall(r"^  ([a-z]+) ", asked.output("--help"), re.MULTILINE)
-        return {*asked.counters(),
+        return {*asked.counters(), *(asked.metrics() if "node" in commands else ()),
                 *(name for command in commands for name in asked.of_command(command))}

@@ -13,6 +13,6 @@ class Names(unittest.TestCase):
         present = survey(Path(os.environ["BUILD"]))
         for release in RELEASES:
             promised = (release / "names").read_text().splitlines()
-            self.assertEqual({name.split()[0] for name in promised},
-                             {"command", "flag", "variable", "counter", "json"})
+            self.assertGreaterEqual({name.split()[0] for name in promised},
+                                    {"command", "flag", "variable", "counter", "json"})
             self.assertEqual([name for name in promised if name not in present], [], release.name)

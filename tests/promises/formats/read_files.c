@@ -37,9 +37,12 @@ void read_name(struct sample sample)
 static void mean_tenants(const struct tenant_list *list)
 {
     for (const struct listed_tenant *tenant = list->tenants; tenant < list->tenants + list->count;
-         tenant++)
+         tenant++) {
         mean("tenant %s: key file '%s', weight %u, up to %" PRIu64 " bit/s", tenant->name,
              tenant->key_file, tenant->share.weight, tenant->share.bits_per_second);
+        if (tenant->has_quota)
+            mean("  with a quota of %" PRIu64 " bytes", tenant->quota_bytes);
+    }
 }
 
 void read_tenant_list(struct sample sample)

@@ -13,6 +13,7 @@
     <elf-symbol name='layout_of_sleet_peer_status' version='LAYOUTS' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='layout_of_sleet_plugin_call' version='LAYOUTS' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='layout_of_sleet_plugin_instruction' version='LAYOUTS' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='layout_of_sleet_pool_entry' version='LAYOUTS' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='layout_of_sleet_read_request' version='LAYOUTS' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='layout_of_sleet_receive_request' version='LAYOUTS' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='layout_of_sleet_region' version='LAYOUTS' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -73,6 +74,10 @@
     <elf-symbol name='sleet_peer_remove' version='SLEET_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='sleet_peer_set_routes' version='SLEET_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='sleet_poll' version='SLEET_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='sleet_pool_close' version='SLEET_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='sleet_pool_free' version='SLEET_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='sleet_pool_list' version='SLEET_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='sleet_pool_open' version='SLEET_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='sleet_post_atomic' version='SLEET_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='sleet_post_read' version='SLEET_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='sleet_post_receive' version='SLEET_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -88,6 +93,13 @@
     <elf-symbol name='sleet_tenant_add_peer' version='SLEET_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='sleet_tenant_revoke' version='SLEET_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='sleet_tenant_set_share' version='SLEET_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='sleet_value_close' version='SLEET_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='sleet_value_commit' version='SLEET_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='sleet_value_create' version='SLEET_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='sleet_value_length' version='SLEET_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='sleet_value_open' version='SLEET_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='sleet_value_read' version='SLEET_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='sleet_value_write' version='SLEET_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='sleet_version' version='SLEET_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='sleet_wait' version='SLEET_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='sleet_write' version='SLEET_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -265,7 +277,7 @@
         <var-decl name='root' type-id='149c6638' visibility='default'/>
       </data-member>
     </class-decl>
-    <class-decl name='sleet_memory_status' size-in-bits='384' is-struct='yes' visibility='default' id='034a12e1'>
+    <class-decl name='sleet_memory_status' size-in-bits='448' is-struct='yes' visibility='default' id='034a12e1'>
       <data-member access='public' layout-offset-in-bits='0'>
         <var-decl name='size' type-id='b59d7dce' visibility='default'/>
       </data-member>
@@ -283,6 +295,9 @@
       </data-member>
       <data-member access='public' layout-offset-in-bits='320'>
         <var-decl name='has_file' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='384'>
+        <var-decl name='start_id' type-id='9c313c2d' visibility='default'/>
       </data-member>
     </class-decl>
     <class-decl name='sleet_name' size-in-bits='448' is-struct='yes' visibility='default' id='3c96b652'>
@@ -380,6 +395,20 @@
       </data-member>
       <data-member access='public' layout-offset-in-bits='64'>
         <var-decl name='run' type-id='e2f384b7' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <class-decl name='sleet_pool_entry' size-in-bits='256' is-struct='yes' visibility='default' id='9c675ee4'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='name' type-id='80f4b756' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='length' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='status' type-id='3ff5601b' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='192'>
+        <var-decl name='reason' type-id='80f4b756' visibility='default'/>
       </data-member>
     </class-decl>
     <class-decl name='sleet_read_request' size-in-bits='512' is-struct='yes' visibility='default' id='57bdeb9f'>
@@ -594,7 +623,9 @@
     <typedef-decl name='sleet_memory' type-id='aa9dc9b2' id='3c9a24d7'/>
     <typedef-decl name='sleet_options' type-id='e6a76081' id='f0da6e0a'/>
     <typedef-decl name='sleet_peer' type-id='9c313c2d' id='e6afa1e8'/>
+    <typedef-decl name='sleet_pool' type-id='a6675d2f' id='473827ca'/>
     <typedef-decl name='sleet_tenant' type-id='8f92235e' id='a3464684'/>
+    <typedef-decl name='sleet_value' type-id='3fc83546' id='e05f398d'/>
     <typedef-decl name='uint16_t' type-id='253c2d2a' id='149c6638'/>
     <typedef-decl name='uint32_t' type-id='62f1140c' id='8f92235e'/>
     <typedef-decl name='uint64_t' type-id='8910171f' id='9c313c2d'/>
@@ -645,6 +676,8 @@
     <pointer-type-def type-id='61169b68' size-in-bits='64' id='189668e6'/>
     <qualified-type-def type-id='f0da6e0a' const='yes' id='a6e061fa'/>
     <pointer-type-def type-id='a6e061fa' size-in-bits='64' id='8339fa70'/>
+    <qualified-type-def type-id='9c675ee4' const='yes' id='552614c9'/>
+    <pointer-type-def type-id='552614c9' size-in-bits='64' id='edf2e159'/>
     <qualified-type-def type-id='57bdeb9f' const='yes' id='bffc3a12'/>
     <pointer-type-def type-id='bffc3a12' size-in-bits='64' id='720fa628'/>
     <qualified-type-def type-id='1f38080c' const='yes' id='2aef5d9f'/>
@@ -655,10 +688,13 @@
     <pointer-type-def type-id='3dffea60' size-in-bits='64' id='e3ddd27e'/>
     <qualified-type-def type-id='2dedc8dc' const='yes' id='562b0f5f'/>
     <pointer-type-def type-id='562b0f5f' size-in-bits='64' id='1ac9552f'/>
+    <qualified-type-def type-id='e05f398d' const='yes' id='f7823c9d'/>
+    <pointer-type-def type-id='f7823c9d' size-in-bits='64' id='59059415'/>
     <qualified-type-def type-id='3938714a' const='yes' id='1e08855d'/>
     <pointer-type-def type-id='1e08855d' size-in-bits='64' id='be6a1a55'/>
     <pointer-type-def type-id='30eb530b' size-in-bits='64' id='e2f384b7'/>
     <pointer-type-def type-id='5342dfb9' size-in-bits='64' id='a659d3f5'/>
+    <pointer-type-def type-id='0f25475b' size-in-bits='64' id='003f7b9f'/>
     <pointer-type-def type-id='81d3051e' size-in-bits='64' id='41cd3014'/>
     <pointer-type-def type-id='78cb776a' size-in-bits='64' id='3b9d5458'/>
     <pointer-type-def type-id='3b9d5458' size-in-bits='64' id='4aabef76'/>
@@ -681,6 +717,9 @@
     <pointer-type-def type-id='66d62428' size-in-bits='64' id='a26c6f7e'/>
     <pointer-type-def type-id='1534a933' size-in-bits='64' id='6ba99c83'/>
     <pointer-type-def type-id='67620049' size-in-bits='64' id='29723e21'/>
+    <pointer-type-def type-id='473827ca' size-in-bits='64' id='b51681a7'/>
+    <pointer-type-def type-id='b51681a7' size-in-bits='64' id='9f6df0f7'/>
+    <pointer-type-def type-id='9c675ee4' size-in-bits='64' id='154dd3e2'/>
     <pointer-type-def type-id='57bdeb9f' size-in-bits='64' id='927e8bd7'/>
     <pointer-type-def type-id='1f38080c' size-in-bits='64' id='a799d43a'/>
     <pointer-type-def type-id='014369a1' size-in-bits='64' id='6cdbaf79'/>
@@ -688,6 +727,8 @@
     <pointer-type-def type-id='2dedc8dc' size-in-bits='64' id='4eb068fa'/>
     <pointer-type-def type-id='bd895023' size-in-bits='64' id='32355ae3'/>
     <pointer-type-def type-id='a3464684' size-in-bits='64' id='aeca1f39'/>
+    <pointer-type-def type-id='e05f398d' size-in-bits='64' id='0f65a21c'/>
+    <pointer-type-def type-id='0f65a21c' size-in-bits='64' id='72fe5b02'/>
     <pointer-type-def type-id='3938714a' size-in-bits='64' id='b848e228'/>
     <pointer-type-def type-id='9c313c2d' size-in-bits='64' id='5d6479ae'/>
     <pointer-type-def type-id='48b5725f' size-in-bits='64' id='eaa32e2f'/>
@@ -695,6 +736,8 @@
     <class-decl name='sleet_group' is-struct='yes' visibility='default' is-declaration-only='yes' id='10b14ab0'/>
     <class-decl name='sleet_memory' is-struct='yes' visibility='default' is-declaration-only='yes' id='aa9dc9b2'/>
     <class-decl name='sleet_options' is-struct='yes' visibility='default' is-declaration-only='yes' id='e6a76081'/>
+    <class-decl name='sleet_pool' is-struct='yes' visibility='default' is-declaration-only='yes' id='a6675d2f'/>
+    <class-decl name='sleet_value' is-struct='yes' visibility='default' is-declaration-only='yes' id='3fc83546'/>
     <type-decl name='void' id='48b5725f'/>
     <function-decl name='sleet_version' mangled-name='sleet_version' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='sleet_version@@SLEET_0.1'>
       <return type-id='80f4b756'/>
@@ -1103,6 +1146,75 @@
       <parameter type-id='1abb7ecd'/>
       <return type-id='95e97e5e'/>
     </function-decl>
+    <function-decl name='sleet_pool_open' mangled-name='sleet_pool_open' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='sleet_pool_open@@SLEET_0.2'>
+      <parameter type-id='8339fa70'/>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='9f6df0f7'/>
+      <parameter type-id='1abb7ecd'/>
+      <return type-id='95e97e5e'/>
+    </function-decl>
+    <function-decl name='sleet_pool_close' mangled-name='sleet_pool_close' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='sleet_pool_close@@SLEET_0.2'>
+      <parameter type-id='b51681a7'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+    <function-decl name='sleet_pool_list' mangled-name='sleet_pool_list' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='sleet_pool_list@@SLEET_0.2'>
+      <parameter type-id='b51681a7'/>
+      <parameter type-id='003f7b9f'/>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='1abb7ecd'/>
+      <return type-id='95e97e5e'/>
+    </function-decl>
+    <function-decl name='sleet_pool_free' mangled-name='sleet_pool_free' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='sleet_pool_free@@SLEET_0.2'>
+      <parameter type-id='b51681a7'/>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='1abb7ecd'/>
+      <return type-id='95e97e5e'/>
+    </function-decl>
+    <function-decl name='sleet_value_create' mangled-name='sleet_value_create' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='sleet_value_create@@SLEET_0.2'>
+      <parameter type-id='b51681a7'/>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='9c313c2d'/>
+      <parameter type-id='72fe5b02'/>
+      <parameter type-id='1abb7ecd'/>
+      <return type-id='95e97e5e'/>
+    </function-decl>
+    <function-decl name='sleet_value_open' mangled-name='sleet_value_open' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='sleet_value_open@@SLEET_0.2'>
+      <parameter type-id='b51681a7'/>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='72fe5b02'/>
+      <parameter type-id='1abb7ecd'/>
+      <return type-id='95e97e5e'/>
+    </function-decl>
+    <function-decl name='sleet_value_length' mangled-name='sleet_value_length' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='sleet_value_length@@SLEET_0.2'>
+      <parameter type-id='59059415'/>
+      <return type-id='9c313c2d'/>
+    </function-decl>
+    <function-decl name='sleet_value_read' mangled-name='sleet_value_read' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='sleet_value_read@@SLEET_0.2'>
+      <parameter type-id='0f65a21c'/>
+      <parameter type-id='9c313c2d'/>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='b59d7dce'/>
+      <parameter type-id='1abb7ecd'/>
+      <return type-id='95e97e5e'/>
+    </function-decl>
+    <function-decl name='sleet_value_write' mangled-name='sleet_value_write' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='sleet_value_write@@SLEET_0.2'>
+      <parameter type-id='0f65a21c'/>
+      <parameter type-id='9c313c2d'/>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='b59d7dce'/>
+      <parameter type-id='1abb7ecd'/>
+      <return type-id='95e97e5e'/>
+    </function-decl>
+    <function-decl name='sleet_value_commit' mangled-name='sleet_value_commit' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='sleet_value_commit@@SLEET_0.2'>
+      <parameter type-id='0f65a21c'/>
+      <parameter type-id='1abb7ecd'/>
+      <return type-id='95e97e5e'/>
+    </function-decl>
+    <function-decl name='sleet_value_close' mangled-name='sleet_value_close' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='sleet_value_close@@SLEET_0.2'>
+      <parameter type-id='0f65a21c'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
     <function-decl name='sleet_peer_set_routes' mangled-name='sleet_peer_set_routes' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='sleet_peer_set_routes@@SLEET_0.2'>
       <parameter type-id='c52c4526'/>
       <parameter type-id='e6afa1e8'/>
@@ -1225,6 +1337,10 @@
       <parameter type-id='29723e21'/>
       <return type-id='48b5725f'/>
     </function-decl>
+    <function-decl name='layout_of_sleet_pool_entry' mangled-name='layout_of_sleet_pool_entry' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='layout_of_sleet_pool_entry@@LAYOUTS'>
+      <parameter type-id='154dd3e2'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
     <function-decl name='layout_of_sleet_share' mangled-name='layout_of_sleet_share' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='layout_of_sleet_share@@LAYOUTS'>
       <parameter type-id='4eb068fa'/>
       <return type-id='48b5725f'/>
@@ -1237,6 +1353,11 @@
       <parameter type-id='eaa32e2f'/>
       <parameter type-id='80f4b756'/>
       <parameter type-id='4d86ad60'/>
+      <return type-id='95e97e5e'/>
+    </function-type>
+    <function-type size-in-bits='64' id='0f25475b'>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='edf2e159'/>
       <return type-id='95e97e5e'/>
     </function-type>
   </abi-instr>
