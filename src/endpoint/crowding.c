@@ -61,6 +61,15 @@ KEPT_APART static void sample(struct crowding *crowding, uint64_t now_ns)
     crowding->queued_last_time = queued;
 }
 
+bool crowding_is_crowded(sleet_endpoint *endpoint)
+{
+    struct crowding *crowding = &endpoint->crowding;
+    uint64_t now_ns = endpoint->engine.transport.now_ns;
+    if (now_ns - crowding->sampled_ns > SAMPLE_INTERVAL_NS)
+        sample(crowding, now_ns);
+    return now_ns < crowding->until_ns;
+}
+
 bool crowding_takes_turns(const sleet_endpoint *endpoint)
 {
     /* In a library, the default model would cost each poll a call. */
@@ -90,9 +99,7 @@ uint64_t crowding_nap_ns(sleet_endpoint *endpoint, bool had_completions)
     if (++crowding->polls < SPINNING_POLLS || now_ns < crowding->awake_until_ns ||
         (crowding->spinning_pays && idle_ns < WORTHWHILE_SPIN_NS))
         return 0;
-    if (now_ns - crowding->sampled_ns > SAMPLE_INTERVAL_NS)
-        sample(crowding, now_ns);
-    if (now_ns >= crowding->until_ns)
+    if (!crowding_is_crowded(endpoint))
         return 0;
     uint64_t nap_ns = clamp_u64(idle_ns, SHORTEST_NAP_NS, LONGEST_NAP_NS);
     crowding->awake_until_ns =

@@ -168,6 +168,9 @@ void readiness_update(sleet_endpoint *endpoint);
 /* Whether this thread last polled another endpoint. Call it in each poll. */
 bool crowding_takes_turns(const sleet_endpoint *endpoint);
 
+/* Whether this thread has lately queued for a processor. */
+bool crowding_is_crowded(sleet_endpoint *endpoint);
+
 /* Call it after each poll that is no glance. Returns how long that poll should now nap; nearly
  * always 0. */
 uint64_t crowding_nap_ns(sleet_endpoint *endpoint, bool had_completions);

@@ -126,7 +126,10 @@ static void pause_until(sleet_endpoint *endpoint, uint64_t give_up_ns)
     struct readiness *readiness = &endpoint->readiness;
     uint64_t now_ns = endpoint->engine.transport.now_ns;
     uint64_t until_ns = min_u64(progress_due_ns(endpoint), give_up_ns);
-    bool sleeps = until_ns > now_ns && now_ns - endpoint->traffic_ns > SPIN_NS;
+    /* On a crowded machine, spinning takes the processor from whoever is to answer. */
+    bool sleeps =
+        until_ns > now_ns && (now_ns - endpoint->traffic_ns > SPIN_NS ||
+                              (endpoint->engine.config.nap && crowding_is_crowded(endpoint)));
     if (sleeps) {
         readiness->waiters++;
         readiness->waiter_until_ns = until_ns;
