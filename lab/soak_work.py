@@ -39,7 +39,8 @@ def perf(site: Site, draw: random.Random, tests: list[str], host: int, server_ho
          *flags: str) -> int:
     test = draw.choice(tests)
     size = 8 * any_size(draw, 9) if test == "atomic" else any_size(draw, 21)
-    depth = [] if test == "latency" else [f"--depth={draw.choice([1, 2, 4 if size > 65536 else 64])}"]
+    depths = [1, 2, 4 if size > 65536 else 64]
+    depth = [] if test == "latency" else [f"--depth={draw.choice(depths)}"]
     output = run(site, host, site.sleet, "perf", site.addresses[server_host], "--json", "--verify",
                  PATIENT, f"--test={test}", f"--size={size}", f"--seconds={draw.randint(1, 4)}",
                  *depth, *flags)
@@ -83,13 +84,14 @@ def pooled(site: Site, draw: random.Random) -> int:
     value, name = draw.randbytes(any_size(draw, 23)), f"value{draw.randrange(3)}"
     flags = [f"--pool={','.join(site.memory_nodes)}", site.key, PATIENT]
     run(site, CLIENT_HOST, site.sleet, "memory", "put", name, "-", *flags, given=value)
-    return require_same(value, run(site, RELAY_HOST, site.sleet, "memory", "get", name, "-", *flags))
+    returned = run(site, RELAY_HOST, site.sleet, "memory", "get", name, "-", *flags)
+    return require_same(value, returned)
 
 
 def allreduce(site: Site, draw: random.Random) -> int:
     size, calls = 4 * any_size(draw, 18), 3
-    command = [site.sleet, "perf", "--test=allreduce", f"{site.addresses[0]}:7700", site.key, PATIENT,
-               f"--members={RANKS}", f"--size={size}", f"--iterations={calls}"]
+    command = [site.sleet, "perf", "--test=allreduce", f"{site.addresses[0]}:7700", site.key,
+               PATIENT, f"--members={RANKS}", f"--size={size}", f"--iterations={calls}"]
     with ThreadPoolExecutor(RANKS) as members:
         list(members.map(lambda rank: run(site, rank, *command, f"--rank={rank}"), range(RANKS)))
     return RANKS * size

@@ -61,7 +61,8 @@ class Metrics(FolderTest):
         self.assert_serves(self.server(self.key), self.key, "--size=64k", "--depth=2", "--via",
                            f"{self.node.address},@count")
         samples = self.samples()
-        for name in ("sleet_relay_output_bytes_total", 'sleet_relay_tenant_bytes_total{tenant="blue"}',
+        for name in ("sleet_relay_output_bytes_total",
+                     'sleet_relay_tenant_bytes_total{tenant="blue"}',
                      'sleet_relay_function_bytes_total{function="count"}'):
             self.assertGreater(samples[name], 65536)
         self.assertEqual(samples['sleet_memory_tenant_quota_bytes{tenant="blue"}'], 1 << 20)
@@ -98,6 +99,7 @@ class Metrics(FolderTest):
         self.assertLessEqual(len(list(descriptors.iterdir())), before + 65)
 
     def test_an_address_that_cannot_be_used_is_named(self):
-        for address, status, words in ((f"127.0.0.1:{self.port}", 1, "in use"), ("9534", 2, "no port")):
+        for address, status, words in ((f"127.0.0.1:{self.port}", 1, "in use"),
+                                       ("9534", 2, "no port")):
             self.assert_fails(sleet("node", "--listen=127.0.0.1:0", "--metrics", address), status,
                               "--metrics", words)

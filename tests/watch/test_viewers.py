@@ -102,12 +102,13 @@ class Stat(Viewers):
         self.assertIn(f'\n?[2J"??é%s?[{pid}] rank 12 on 192.0.2.1:9: ', text)
 
     def test_reports_that_cannot_be_read_are_named(self):
-        for manner, state in ("newer", "incompatible"), ("huge", "unreadable"), ("cut", "unreadable"):
+        for manner, state in (("newer", "incompatible"), ("huge", "unreadable"),
+                              ("cut", "unreadable")):
             self.await_state(self.poser(manner), state)
 
     def test_wrong_command_lines(self):
-        for words in ("stat x", "stat 0", "top --interval=1ms", "top --interval=1m", "top --count=0",
-                      "stat --sort=size"):
+        for words in ("stat x", "stat 0", "top --interval=1ms", "top --interval=1m",
+                      "top --count=0", "stat --sort=size"):
             self.assert_fails(sleet(*words.split()), 2)
 
     def test_another_user_sees_nothing_and_cannot_open_the_descriptors(self):
@@ -133,7 +134,8 @@ class Stat(Viewers):
         apart = ["unshare", "--net", "--pid", "--mount-proc", "--kill-child", "sh", "-ec"]
         if subprocess.run([*apart, "ip link set lo up"], capture_output=True).returncode:
             self.skipTest("cannot make namespaces")
-        server = Server([*apart, 'ip link set lo up; exec "$@"', "sh", SLEET], "--listen=127.0.0.1:0")
+        server = Server([*apart, 'ip link set lo up; exec "$@"', "sh", SLEET],
+                        "--listen=127.0.0.1:0")
         self.addCleanup(server.close)
         outer = server.process.pid
         [pid] = subprocess.check_output(["pgrep", "--parent", str(outer)], text=True).split()
