@@ -128,8 +128,8 @@ class Site:
         self._start("chains", self.fabric.on(CLIENT_HOST, "env", key, chains, *common,
                                              *self.memory_nodes), "ready")
         self.residents.append(Resident("chains", self._processes["chains"].pid))
-        pids = self._start("MPI job", [*self.fabric.command(f"mpirun {RANKS}"), *SLEET.split(), "-x",
-                                       key, job, *common],
+        pids = self._start("MPI job", [*self.fabric.command(f"mpirun {RANKS}"), *SLEET.split(),
+                                       "-x", key, job, *common],
                            r"ready as process (\d+)\n", RANKS)
         self.residents += [Resident(f"MPI process {index}", int(pid))
                            for index, pid in enumerate(pids)]

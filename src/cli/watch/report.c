@@ -26,7 +26,7 @@ static bool next_record(struct reader *reader, struct record *record)
     *record = (struct record){label.kind, label.length, read_span(reader, label.length)};
     reader->failed |=
         label.kind < ARRAY_LENGTH(LEAST_BYTES) && label.length < LEAST_BYTES[label.kind];
-    return !reader->failed;
+    return record->bytes && !reader->failed;
 }
 
 static bool take_counter(struct report_view *view, const struct record *record)
