@@ -4,7 +4,7 @@ pkg_check_modules(INIH REQUIRED IMPORTED_TARGET inih)
 # What every subcommand may use. It is a library so that the tests can call it.
 add_library(sleet_cli_common STATIC
   addends.c
-  failure.c flags.c histogram.c ini_file.c interrupt.c json_line.c tenant_list.c tenants.c units.c)
+  destination.c failure.c flags.c histogram.c ini_file.c interrupt.c json_line.c tenant_list.c tenants.c units.c)
 target_include_directories(sleet_cli_common
   PUBLIC ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(sleet_cli_common PUBLIC sleet_static PkgConfig::JANSSON PkgConfig::INIH)
@@ -41,4 +41,5 @@ target_link_libraries(sleet_command PRIVATE sleet_cli_node sleet_cli_perf sleet_
 target_link_libraries(sleet_command PRIVATE sleet_cli_watch)
 add_subdirectory(run)
 target_link_libraries(sleet_command PRIVATE sleet_cli_memory)
+add_subdirectory(doctor)
 install(TARGETS sleet_command RUNTIME DESTINATION ${CMAKE_INSTALL_BINDIR})

@@ -1,6 +1,7 @@
 /* The subcommands. Each gets the arguments from its own name on, and returns an enum exit_code. */
 #pragma once
 
+int doctor_command(int argc, char **argv);
 int forward_command(int argc, char **argv);
 int keygen_command(int argc, char **argv);
 int memory_command(int argc, char **argv);

@@ -12,6 +12,7 @@ static const struct command {
     int (*run)(int argc, char **argv);
     const char *summary;
 } commands[] = {
+    {"doctor", doctor_command, "Check this host, and the way to a peer, and say what to mend"},
     {"forward", forward_command, "Carry TCP connections through a node, as ssh -L does"},
     {"keygen", keygen_command, "Write a new tenant's key to a file"},
     {"memory", memory_command, "Put, get, list and free values in a pool of memory nodes"},

@@ -108,6 +108,11 @@ static struct interface describe(int descriptor, const struct ifaddrs *entry)
     return interface;
 }
 
+bool interface_is_usable(const struct interface *interface)
+{
+    return interface->rank & RANK_USABLE;
+}
+
 /* A link-local IPv6 address would need a scope, which names do not carry. */
 static bool is_candidate(const struct ifaddrs *entry)
 {

@@ -20,4 +20,7 @@ struct interface_list {
     size_t count;
 };
 
+/* Whether it has a carrier, and an address that is not link-local. */
+bool interface_is_usable(const struct interface *interface);
+
 int interface_list_read(struct interface_list *list, struct sleet_error *error);

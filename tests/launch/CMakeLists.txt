@@ -9,4 +9,6 @@ function(add_launch_test name label script)
 endfunction()
 
 add_launch_test(cli_run cli test_run.py)
+add_launch_test(cli_doctor cli test_doctor.py)
+add_launch_test(lab_doctor lab test_doctor_in_the_lab.py)
 add_launch_test(lab_mpi_launchers lab test_launchers.py)

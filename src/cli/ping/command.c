@@ -5,11 +5,11 @@
 
 #include "cli/auto/auto_routes.h"
 #include "cli/commands.h"
+#include "cli/destination.h"
 #include "cli/failure.h"
 #include "cli/interrupt.h"
 #include "cli/perf/protocol.h"
 #include "cli/ping/run.h"
-#include "io/resolve.h"
 #include "io/route_text.h"
 
 #define USAGE " HOST[:PORT] [--via ROUTE]... [--key-file FILE] [--count COUNT] [--json]\n\n"
@@ -54,23 +54,8 @@ static int read_plan(const struct arguments *given, struct ping_plan *plan, uint
 
 static int read_destination(const char *text, struct address *destination, struct ping_plan *plan)
 {
-    const char *colon = strrchr(text, ':');
-    bool has_port = colon && !strchr(colon, ']');
-    plan->hint = has_port ? "" : "; a node's port is usually 7534";
-    char *complete;
-    if (asprintf(&complete, "%s%s", text, has_port ? "" : ":" PERF_DEFAULT_PORT) < 0)
-        return fail("out of memory");
-    struct identity identity;
-    struct sleet_error error;
-    int status = resolve_address(complete, &identity, &error);
-    free(complete);
-    if (status < 0)
-        return fail_setup(status, &error);
-    *destination = identity_address(&identity);
-    if (!identity.host_count || !destination->port || !host_is_unicast(&destination->host) ||
-        segment_is_name(destination))
-        return fail_usage("'%s' is not one host and a port", text);
-    return EXIT_OK;
+    plan->hint = destination_has_port(text) ? "" : "; a node's port is usually 7534";
+    return destination_read(text, PERF_DEFAULT_PORT, destination);
 }
 
 static int read_routes(struct survey *survey)

@@ -1,0 +1,107 @@
+#include "cli/doctor/findings.h"
+
+#include <arpa/inet.h>
+#include <ctype.h>
+#include <stdarg.h>
+#include <stdio.h>
+
+#include "cli/failure.h"
+#include "cli/json_line.h"
+
+enum { TEXT_BYTES = 2048, TEXT_COLUMN = 20, PAGE_COLUMNS = 100 };
+
+static const char *const level_names[LEVELS] = {"ok", "warning", "problem"};
+
+/* Findings quote paths and other programs, whose text must not steer the terminal or spoil JSON. */
+static void make_printable(char *text)
+{
+    json_t *as_json = json_string(text);
+    for (; *text; text++)
+        if (iscntrl((unsigned char)*text) || (!as_json && !isascii(*text)))
+            *text = '?';
+    json_decref(as_json);
+}
+
+static void print_wrapped(int column, const char *text)
+{
+    while (*text) {
+        int word = (int)strcspn(text, " ");
+        if (column > TEXT_COLUMN && column + 1 + word > PAGE_COLUMNS)
+            column = printf("\n") - 1;
+        column +=
+            printf("%*s%.*s", column < TEXT_COLUMN ? TEXT_COLUMN - column : 1, "", word, text);
+        text += word + strspn(text + word, " ");
+    }
+    putchar('\n');
+}
+
+static void print_finding(struct findings *findings, enum level level, char *text)
+{
+    char *remedy = level == LEVEL_OK ? NULL : strrchr(text, '\n');
+    if (remedy) {
+        *remedy++ = '\0';
+        make_printable(remedy);
+    }
+    make_printable(text);
+    findings->counts[level]++;
+    if (findings->json) {
+        json_t *line = json_pack("{ss ss ss ss ss?}", "type", "finding", "check", findings->check,
+                                 "level", level_names[level], "finding", text, "remedy", remedy);
+        json_object_update(line, findings->figures);
+        json_line_print(line);
+    } else {
+        print_wrapped(printf("%-8s %s", level_names[level], findings->check), text);
+        if (remedy)
+            print_wrapped(printf("%-8s %s", "", "  remedy:"), remedy);
+    }
+    json_decref(findings->figures);
+    findings->figures = NULL;
+}
+
+void found_well(struct findings *findings, const char *format, ...)
+{
+    char text[TEXT_BYTES];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    print_finding(findings, LEVEL_OK, text);
+}
+
+void found_fault(struct findings *findings, enum level level, const char *format, ...)
+{
+    char text[TEXT_BYTES];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    print_finding(findings, level, text);
+}
+
+int findings_conclude(const struct findings *findings)
+{
+    unsigned warnings = findings->counts[LEVEL_WARNING], problems = findings->counts[LEVEL_PROBLEM];
+    if (findings->json)
+        json_line_print(json_pack("{ss si si}", "type", "summary", "warnings", (int)warnings,
+                                  "problems", (int)problems));
+    else
+        printf("\n%u problem%s, %u warning%s\n", problems, problems == 1 ? "" : "s", warnings,
+               warnings == 1 ? "" : "s");
+    return problems ? EXIT_FAILED : EXIT_OK;
+}
+
+struct address_text address_text(const struct address *address)
+{
+    struct address_text result;
+    address_format(address, result.text);
+    return result;
+}
+
+struct address_text host_text(const struct host *host)
+{
+    struct address_text result;
+    bool ipv4 = host_is_ipv4(host);
+    inet_ntop(ipv4 ? AF_INET : AF_INET6, host->bytes + (ipv4 ? HOST_BYTES - IPV4_BYTES : 0),
+              result.text, sizeof result.text);
+    return result;
+}
