@@ -2,6 +2,7 @@
 #
 #   make           build the library, the provider and the command into build/
 #   make demo      run an MPI job over Sleet on loopback
+#   make lab       show TCP and Sleet side by side while a spine dies and heals
 #   make test      run the tests; CTEST_FLAGS='-L cli' picks some
 #   make lint      check the format and run the linters
 #   make install   install under PREFIX, which may be ~/.local
@@ -26,7 +27,7 @@ configure = cmake -S . -B "$(BUILD)" --log-level=WARNING -DBUILD_TESTING=$(1) $(
 prefix = $(if $(filter ~ ~/%,$(firstword $(PREFIX))),$(subst ^~,$(HOME),^$(PREFIX)),$(PREFIX))
 compile = cmake --build "$(BUILD)" --parallel $(JOBS)
 
-.PHONY: all demo test-programs test lint install package bench clean
+.PHONY: all demo lab test-programs test lint install package bench clean
 
 all:
 	@scripts/install-packages build
@@ -36,6 +37,10 @@ all:
 demo: all
 	@scripts/install-packages mpi
 	@scripts/demo "$(BUILD)"
+
+lab: all
+	@scripts/install-packages fabric
+	@lab/show --build "$(BUILD)"
 
 test-programs:
 	@scripts/install-packages build mpi lab test package
@@ -63,6 +68,7 @@ package:
 bench: all
 	@scripts/install-packages mpi lab servers
 	lab/publish --build "$(BUILD)" --rounds $(ROUNDS) $(SCENARIOS)
+	$(if $(SCENARIOS),,lab/show --build "$(BUILD)" --plot docs/lab.svg)
 
 clean:
 	rm -rf "$(BUILD)"

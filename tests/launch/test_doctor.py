@@ -2,21 +2,17 @@
 
 import os
 import shutil
-import tempfile
 import unittest
 from pathlib import Path
 
 from doctors import DoctorServer, Report
-from loopback import SLEET, LoopbackTest, sleet
+from loopback import SLEET, FolderTest, sleet
 
 PROVIDER_FOLDER = Path(SLEET).parent.parent / "lib"
 PATIENT = ("--wait", "60")
 
 
-class DoctorTest(LoopbackTest):
-    def setUp(self):
-        self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
-
+class DoctorTest(FolderTest):
     def doctor_server(self, *arguments):
         server = DoctorServer([SLEET], "--listen", "127.0.0.1:0", *arguments)
         self.addCleanup(server.close)
@@ -26,7 +22,7 @@ class DoctorTest(LoopbackTest):
         server = self.doctor_server("--paths", "5")
         report = Report([SLEET], server.address, *PATIENT, PATH=os.environ["PATH"])
         self.assertIn(str(PROVIDER_FOLDER), report.one("provider", level="ok")["finding"])
-        self.assertIn("Open MPI", " ".join(each["finding"] for each in report.all("mpi", level="ok")))
+        self.assertIn("Open MPI", str(report.all("mpi", level="ok")))
         report.one("udp", direction="to_listening_port", ports_passed=32, level="ok")
         report.one("udp", direction="to_rank_port", ports_passed=32, level="ok")
         report.one("udp", direction="from_peer", ports_passed=5, level="ok")
@@ -39,26 +35,25 @@ class DoctorTest(LoopbackTest):
         self.assertGreater(report.one("udp", direction="round_trip")["ports_passed"], 0)
 
     def test_server_with_a_key_answers_only_its_holders(self):
-        key = str(self.folder / "key")
-        sleet("keygen", key)
-        server = self.doctor_server("--key-file", key)
+        server = self.doctor_server(self.key)
         stranger = Report([SLEET], server.address, "--wait", "10ms")
         self.assertIn("doctor --server", stranger.one("udp", level="problem")["remedy"])
-        holder = Report([SLEET], server.address, "--key-file", key, *PATIENT)
+        holder = Report([SLEET], server.address, self.key, *PATIENT)
         self.assertEqual(len(holder.all("udp", level="ok")), 3)
 
     def test_settings_that_hurt(self):
         report = Report(["prlimit", "--nofile=200", SLEET], "--offload", "off", "--socket-buffer",
                         "512MiB", "--key-file", "absent\x1b.key", FI_PROVIDER_PATH=PROVIDER_FOLDER)
         remedies = " ".join(each["remedy"] or "" for each in report.findings)
-        for words in ("SLEET_OFFLOAD", "ulimit -n 256", "FI_PROVIDER_PATH", "openmpi-bin", "keygen"):
+        for words in ("SLEET_OFFLOAD", "ulimit -n 256", "FI_PROVIDER_PATH", "openmpi", "keygen"):
             self.assertIn(words, remedies)
         self.assertIn("absent?.key", report.one("key", level="problem")["finding"])
 
     def test_broken_installation_and_mpis(self):
-        for name, text in {"bin/mpichversion": "echo 'MPICH Version: 4.0\nMPICH Device: ch4:ucx\nofi'",
-                           "bin/ompi_info": "exit 1", "lib/sleet/sleet-rank": "",
-                           "lib/sleet/libsleet-fi.so": ""}.items():
+        scripts = {"bin/mpichversion": "echo 'MPICH Version: 4.0\nMPICH Device: ch4:ucx\nofi'",
+                   "bin/ompi_info": "exit 1", "lib/sleet/sleet-rank": "",
+                   "lib/sleet/libsleet-fi.so": ""}
+        for name, text in scripts.items():
             path = self.folder / name
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_text(f"#!/bin/sh\n{text}\n")

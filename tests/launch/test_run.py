@@ -7,11 +7,9 @@ import shutil
 import signal
 import subprocess
 import sys
-import tempfile
 import unittest
-from pathlib import Path
 
-from loopback import SLEET, LoopbackTest, sleet
+from loopback import SLEET, FolderTest, sleet
 from perf_tools import PATIENCE_S, Perf, Server
 
 UNUSED = "no process of this job reported using Sleet"
@@ -32,10 +30,7 @@ def job_variables(*flags, **variables):
     return json.loads(sleet("run", *flags, sys.executable, "-c", dump, **variables).stdout)
 
 
-class RunTest(LoopbackTest):
-    def setUp(self):
-        self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
-
+class RunTest(FolderTest):
     def start(self, *command, **options):
         process = self.enterContext(subprocess.Popen(
             [SLEET, "run", *command], text=True, stdin=subprocess.PIPE, stdout=subprocess.PIPE,
@@ -43,16 +38,12 @@ class RunTest(LoopbackTest):
         self.addCleanup(process.kill)
         return process
 
-    def keygen(self):
-        sleet("keygen", str(self.folder / "own.key"))
-        return str(self.folder / "own.key")
-
     def test_exit_status_passes_through_and_an_unused_sleet_is_told(self):
         for flags, status, expected in (((), 0, 0), ((), 7, 7), (("--strict",), 7, 7),
                                         (("--strict",), 0, 1)):
             run = sleet("run", *flags, "sh", "-c", f"exit {status}", TMPDIR=str(self.folder))
             self.assert_fails(run, expected, UNUSED)
-        self.assertEqual(list(self.folder.iterdir()), [])
+        self.assertEqual(list(self.folder.glob("sleet-run-*")), [])
 
     def test_command_keeps_its_flags_and_its_input(self):
         process = self.start("sh", "-c", 'cat; echo "$@"', "sh", "--help", "--encrypt", "a  b")
@@ -122,9 +113,9 @@ class RunTest(LoopbackTest):
         self.assertEqual([name for name in first if "_MCA_" in name and key in first[name]], [])
 
     def test_own_key_file_is_named_in_full(self):
-        variables = job_variables("--key-file", os.path.relpath(self.keygen()))
+        variables = job_variables("--key-file", os.path.relpath(str(self.keys.file("blue"))))
         self.assertTrue(os.path.isabs(variables["SLEET_KEY_FILE"]))
-        self.assertTrue(os.path.samefile(variables["SLEET_KEY_FILE"], self.folder / "own.key"))
+        self.assertTrue(os.path.samefile(variables["SLEET_KEY_FILE"], self.keys.file("blue")))
         self.assertNotIn("SLEET_JOB_KEY", variables)
 
     def is_encrypted_within(self, variables):
@@ -139,7 +130,7 @@ class RunTest(LoopbackTest):
         return client.summary()["encrypted"]
 
     def test_fresh_key_admits_and_any_other_choice_encrypts(self):
-        own = self.keygen()
+        own = str(self.keys.file("blue"))
         self.assertFalse(self.is_encrypted_within(job_variables()))
         self.assertTrue(self.is_encrypted_within(job_variables("--encrypt")))
         self.assertTrue(self.is_encrypted_within(job_variables("--key-file", own)))

@@ -59,9 +59,9 @@ use_lossy_lab() { # HOSTS
 use_remote_memory() { variables+=(OMPI_MCA_btl=); }
 
 run_job() { # PROVIDER_FOLDER PROGRAM ARGUMENT...
-  local place=()
-  if $lab_is_up; then place=("$fabric" exec 0); fi
-  timeout --kill-after 5 "$job_limit_s" "${place[@]}" env "${variables[@]}" \
+  local entry=()
+  if $lab_is_up; then entry=("$fabric" exec 0); fi
+  timeout --kill-after 5 "$job_limit_s" "${entry[@]}" env "${variables[@]}" \
     "$1/../bin/sleet" run "${run_flags[@]}" "${launcher[@]}" "$here/as-rank" "$scratch" \
     "${rank_variables[@]}" "${@:2}" </dev/null >"$scratch/mpirun.log" 2>&1 || fail "the job failed"
 }
