@@ -155,9 +155,13 @@ bool flag_take(const struct flag *flag, const char *argument)
     return place < MAX_FLAG_REPEATS;
 }
 
-static int export_option(const struct command_line *line,
-                         const struct sleet_option_description *option, const char *value)
+static int take_option_flag(struct command_line *line, size_t index, const char *value)
 {
+    const struct sleet_option_description *option = sleet_option_describe(index);
+    line->options_given |= bit(index);
+    int code = take_option(line, option->name, value);
+    if (code != EXIT_OK || !line->wraps_command)
+        return code;
     if (strcmp(option->name, "via") == 0)
         value = line->routes;
     return setenv(option->variable, value, 1) == 0 ? EXIT_OK : fail("out of memory");
@@ -189,12 +193,7 @@ static int read_flags(struct command_line *line, const struct option *table, int
             if (strcmp(line->flags[index].name, "via") == 0)
                 code = take_option(line, "via", optarg);
         } else {
-            line->options_given |= bit(index - flag_count);
-            const struct sleet_option_description *option =
-                sleet_option_describe(index - flag_count);
-            code = take_option(line, option->name, optarg);
-            if (code == EXIT_OK && line->wraps_command)
-                code = export_option(line, option, optarg);
+            code = take_option_flag(line, index - flag_count, optarg);
         }
     }
     line->operands = argv + optind;

@@ -112,10 +112,12 @@ void receipt_send(void)
 {
     const char *text = secure_getenv(RECEIPT_VARIABLE);
     char *copy = text ? strdup(text) : NULL;
+    if (!copy)
+        return;
     char *path = copy;
     const char *token = strsep(&path, " ");
     const char *place = strsep(&path, " ");
-    if (path && !mark_file(path))
+    if (token && path && !mark_file(path))
         send_token(token, place);
     free(copy);
 }
