@@ -65,7 +65,7 @@ void fuzz_seeds(seed_taker *take)
         .name = "weights",
         .length = 200000,
         .stripe_bytes = POOL_STRIPE_BYTES,
-        .nodes = {2, {{7, "192.0.2.1:7534"}, {9, "[2001:db8::1]:7534"}}}};
+        .nodes = {2, {{7, "192.0.2.1:7534", 0}, {9, "[2001:db8::1]:7534", 0}}}};
     static uint8_t bytes[MOST_MANIFEST_BYTES];
     size_t length = manifest_write(&manifest, bytes);
     fuzz_take_tagged(take, PARSER_MANIFEST, bytes, length);

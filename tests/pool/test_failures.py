@@ -136,10 +136,9 @@ class Nodes(PoolTest):
         self.put("v", OLD)
         self.put("v", NOISE[:MIB])
         put = self.begin_put("v", NOISE[1:MIB])
-        put.kill()
-        put.wait()
         for index, file in enumerate(files):
             self.restart(index, file)
+        self.assert_refused(put, "restarted")
         self.assert_holds("v", NOISE[:MIB])
         self.succeed(self.start("free", "v"))
         self.assertEqual(self.used_bytes(), 0)

@@ -86,7 +86,12 @@ static int make_durable(sleet_value *value, struct sleet_error *error)
         status = write_manifest(value, &layout->head, error);
     for (size_t node = 0; status == SLEET_OK && node < layout->site.nodes.count; node++)
         status = flush_each(value, &layout->segments[node], error);
-    return status < 0 ? status : flush_each(value, &value->labels, error);
+    if (status == SLEET_OK)
+        status = flush_each(value, &value->labels, error);
+    /* A node that came back from a power cut would flush, with success, what it has lost. */
+    for (size_t node = 0; status == SLEET_OK && node < layout->site.nodes.count; node++)
+        status = site_check_running(&layout->site, node, error);
+    return status;
 }
 
 static int report_doubt(sleet_value *value, int status, const struct sleet_error *cause,

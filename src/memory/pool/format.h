@@ -58,6 +58,7 @@ struct part_name {
 struct pool_node {
     uint64_t store_id;
     char address[SLEET_ADDRESS_TEXT_BYTES];
+    uint64_t start_id; /* of a node that has answered; it is not stored */
 };
 
 /* In the order of their store IDs, none twice. */

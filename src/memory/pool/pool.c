@@ -7,24 +7,24 @@
 #include <stdlib.h>
 #include <string.h>
 
-int sleet_pool_open(const sleet_options *options, const char *nodes, sleet_pool **result,
+int sleet_pool_open(const sleet_options *options, const char *nodes, sleet_pool **pool,
                     struct sleet_error *error)
 {
-    if (!nodes || !result)
+    if (!nodes || !pool)
         return error_set(error, SLEET_ERROR_INVALID, "a pointer is NULL");
-    *result = NULL;
-    sleet_pool *pool = calloc(1, sizeof *pool);
-    if (!pool)
+    *pool = NULL;
+    sleet_pool *opened = calloc(1, sizeof *opened);
+    if (!opened)
         return error_set(error, SLEET_ERROR_NO_MEMORY, "out of memory");
-    int status = address_list_parse(nodes, &pool->addresses, error);
+    int status = address_list_parse(nodes, &opened->addresses, error);
     if (status == SLEET_OK)
-        status = sleet_memory_open(options, &pool->memory, error);
+        status = sleet_memory_open(options, &opened->memory, error);
     if (status < 0) {
-        free(pool);
+        free(opened);
         return status;
     }
-    pthread_mutex_init(&pool->lock, NULL);
-    *result = pool;
+    pthread_mutex_init(&opened->lock, NULL);
+    *pool = opened;
     return SLEET_OK;
 }
 

@@ -42,12 +42,13 @@ int address_list_parse(const char *text, struct address_list *list, struct sleet
     return status;
 }
 
-static int ask_store_id(sleet_memory *memory, const char *address, uint64_t *store_id,
-                        struct sleet_error *error)
+/* Fills in the IDs of the node at its address. */
+static int identify(sleet_memory *memory, struct pool_node *node, struct sleet_error *error)
 {
     struct sleet_memory_status answer = {.size = sizeof answer};
-    int status = sleet_memory_query(memory, address, &answer, error);
-    *store_id = answer.store_id;
+    int status = sleet_memory_query(memory, node->address, &answer, error);
+    node->store_id = answer.store_id;
+    node->start_id = answer.start_id;
     return status;
 }
 
@@ -69,7 +70,7 @@ int site_call(struct site *site, sleet_memory *memory, const struct address_list
     for (size_t i = 0; i < addresses->count; i++) {
         struct pool_node node;
         memcpy(node.address, addresses->at[i], sizeof node.address);
-        int status = ask_store_id(memory, node.address, &node.store_id, error);
+        int status = identify(memory, &node, error);
         if (status < 0)
             return status;
         insert_node(&site->nodes, &node);
@@ -111,9 +112,20 @@ static int check_not_lost(const struct site *site, size_t node, struct sleet_err
 
 bool site_node_has_restarted(struct site *site, size_t node)
 {
-    uint64_t store_id;
-    return ask_store_id(site->memory, site->nodes.at[node].address, &store_id, NULL) == SLEET_OK &&
-           store_id != site->nodes.at[node].store_id;
+    struct pool_node now = site->nodes.at[node];
+    return identify(site->memory, &now, NULL) == SLEET_OK &&
+           now.store_id != site->nodes.at[node].store_id;
+}
+
+int site_check_running(struct site *site, size_t node, struct sleet_error *error)
+{
+    struct pool_node now = site->nodes.at[node];
+    int status = site_note(site, node, identify(site->memory, &now, error));
+    if (status < 0 || now.start_id == site->nodes.at[node].start_id)
+        return status;
+    return error_set(error, SLEET_ERROR_PEER_RESET,
+                     "%s restarted meanwhile, and may have lost what was not yet flushed",
+                     now.address);
 }
 
 int site_look_up(struct site *site, size_t node, const struct part *part, struct holding *found,

@@ -44,6 +44,9 @@ int site_note(struct site *site, size_t node, int status);
 /* Whether the node now answers as another store than it did. */
 bool site_node_has_restarted(struct site *site, size_t node);
 
+/* Fails if the node has restarted since the site was called, even with its file. */
+int site_check_running(struct site *site, size_t node, struct sleet_error *error);
+
 int site_look_up(struct site *site, size_t node, const struct part *part, struct holding *found,
                  struct sleet_error *error);
 int site_look_up_head(struct site *site, struct holding *head, struct sleet_error *error);
