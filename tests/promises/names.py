@@ -68,6 +68,12 @@ class Survey:
             yield from self.records("perf", "--test=allreduce", "--members=2", "--size=1k",
                                     "--max-size=1k", "--iterations=1")
 
+    def json_doctor(self) -> Iterator[Any]:
+        """Its exit status depends on the machine."""
+        done = subprocess.run([*self.sleet, "doctor", "--json"], timeout=PATIENCE_S,
+                              stdout=subprocess.PIPE)
+        yield from map(json.loads, done.stdout.splitlines())
+
     def json_memory(self) -> Iterator[Any]:
         pool = [f"--pool={self.node('--memory=16MiB').address}", self.keys.flag("own")]
         for words in (["put", "a", __file__], ["get", "a", str(self.keys.folder / "copy")],
