@@ -4,11 +4,9 @@ import json
 import os
 import re
 import subprocess
-import tempfile
-from pathlib import Path
 
-from loopback import SLEET, LoopbackTest, sleet
-from perf_tools import PATIENCE_S, Keys, Perf
+from loopback import SLEET, FolderTest, LoopbackTest, sleet
+from perf_tools import PATIENCE_S, Perf
 
 for launchers in [name for name in os.environ if name.startswith(("OMPI_", "PMI_", "SLURM_"))]:
     del os.environ[launchers]
@@ -16,15 +14,15 @@ for launchers in [name for name in os.environ if name.startswith(("OMPI_", "PMI_
 ALLREDUCE = ("perf", "--test=allreduce")
 
 
-class Measuring(LoopbackTest):
+class Measuring(FolderTest):
     def members(self, flags_by_rank, variables=lambda rank: []):
-        """Rank 0 listens on a port that a socket of ours holds on another loopback address."""
-        port = self.silent_socket()[1].split(":")[1]
+        """Rank 0 has a loopback address to itself, and a port that we hold on another one."""
+        leader = self.silent_socket()[1].replace("127.0.0.1", "127.0.77.1")
         started = []
         for rank, flags in enumerate(flags_by_rank):
-            listen = f"--listen=127.0.0.2:{port if rank == 0 else 0}"
+            listen = f"--listen={leader if rank == 0 else '127.0.0.1:0'}"
             started.append(Perf(["env", *variables(rank), SLEET], "--test=allreduce", listen,
-                                f"127.0.0.2:{port}", *flags))
+                                leader, *flags))
             self.addCleanup(started[-1].close)
         return started
 
@@ -44,9 +42,8 @@ class Measuring(LoopbackTest):
         self.assertEqual((summary["members"], summary["wrong"]), (3, 0))
 
     def test_table_with_a_key(self):
-        with tempfile.TemporaryDirectory() as folder:
-            run = sleet(*ALLREDUCE, "--members=2", "--size=0", "--max-size=4", "--iterations=1",
-                        Keys([SLEET], Path(folder)).flag("job"))
+        run = sleet(*ALLREDUCE, "--members=2", "--size=0", "--max-size=4", "--iterations=1",
+                    self.key)
         self.assertEqual((run.returncode, run.stderr), (0, ""))
         rows = [line.split() for line in run.stdout.splitlines() if not line.startswith("#")]
         self.assertEqual([(*row[:2], len(row)) for row in rows], [("0", "0", 10), ("4", "1", 10)])
@@ -71,7 +68,7 @@ class Measuring(LoopbackTest):
         members[0].await_record("size")
         members.pop(2).process.kill()
         for member in members:
-            self.assert_one_line(member.finish(), 1, "rank 2 at 127.0.0.2:")
+            self.assert_one_line(member.finish(), 1, "rank 2 at 127.0.0.1:")
 
     def test_a_member_that_never_comes(self):
         run = sleet(*ALLREDUCE, "127.0.0.1:0", "--rank=0", "--members=2", "--wait=10ms")
