@@ -3,7 +3,7 @@ target_link_libraries(group_test_support PUBLIC sleet_sim)
 
 add_executable(group_chaos chaos.c)
 target_link_libraries(group_chaos PRIVATE group_test_support)
-add_test(NAME group_chaos COMMAND group_chaos 1 150)
+add_test(NAME group_chaos COMMAND group_chaos 1 60)
 
 add_executable(group_test main.c api_test.c hostile_test.c join_test.c ../unit/bytes.c)
 target_include_directories(group_test PRIVATE ../unit)

@@ -58,6 +58,8 @@ static uint32_t neighbour_in(const struct group *group, enum order order, bool s
 /* Only the roster is the same for all: each may know rank 0 by another address. */
 void ring_arrange(struct group *group)
 {
+    if (group->setup.size < 2)
+        return;
     struct seat seats[SLEET_MAX_GROUP_MEMBERS];
     for (uint32_t rank = 0; rank < group->setup.size; rank++) {
         struct identity identity;
