@@ -82,6 +82,7 @@ class Measuring(FolderTest):
                              (["--members=2", "--size=6"], "multiple of 4"),
                              (["--members=2", "--size=8k", "--max-size=4k"], "at least --size"),
                              (["--members=2", "--seconds=1"], "--iterations"),
+                             (["--members=2", "--via=auto"], "list its relays"),
                              (["--members=2", "--server"], "no --server")]:
             with self.subTest(flags):
                 self.assert_fails(sleet(*ALLREDUCE, *flags), 2, words)

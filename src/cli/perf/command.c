@@ -182,6 +182,9 @@ static int run_allreduce(const struct command_line *line, const struct arguments
     if (line->operand_count > 1)
         return fail_usage("give only the address of rank 0; '%s' is one too many",
                           line->operands[1]);
+    const char *routes = flag_or_variable(line->routes, "SLEET_VIA");
+    if (routes && strcasecmp(routes, "auto") == 0)
+        return fail_usage("--via auto is not for an allreduce; list its relays");
     struct allreduce_plan plan;
     bool has_rank = false;
     int code = read_allreduce_plan(arguments, &plan);
