@@ -19,16 +19,19 @@ static int wait_ms(uint64_t until_ns)
     return (int)min_u64((wait_ns + MILLISECOND - 1) / MILLISECOND, INT_MAX);
 }
 
-/* It empties the queue, since a timer must not be believed while its outcome waits there. */
+/* A timer must not be believed while its outcome waits in the endpoint, and each round makes room
+ * for only a few more of those. The bound keeps a steady stream from holding off the timers. */
 static void pump(sleet_memory *client, uint64_t until_ns)
 {
     struct sleet_completion completions[32];
-    int count = ARRAY_LENGTH(completions);
-    for (int timeout_ms = wait_ms(until_ns); count == ARRAY_LENGTH(completions); timeout_ms = 0) {
-        count = sleet_wait(client->setup.conduit.owner, completions, ARRAY_LENGTH(completions),
-                           timeout_ms);
+    for (int round = 0; round < CHAIN_SLOTS; round++) {
+        int count = sleet_wait(client->setup.conduit.owner, completions, ARRAY_LENGTH(completions),
+                               round ? 0 : wait_ms(until_ns));
         for (int index = 0; index < count; index++)
             client_complete(client, &completions[index]);
+        bool is_full = count == ARRAY_LENGTH(completions);
+        if (count <= 0 || (!is_full && wait_ms(client->due_ns) != 0))
+            return;
     }
 }
 
