@@ -147,7 +147,8 @@ int sleet_chain_wait(sleet_memory *memory, struct sleet_chain **chain, int timeo
 /* Posts a chain and waits for that one. */
 int sleet_chain_run(sleet_memory *memory, struct sleet_chain *chain, struct sleet_error *error);
 
-/* The commonest chains, of any length. A copy goes straight from the one node to the other. */
+/* The commonest chains, of any length. A copy goes straight from the one node to the other; its
+ * ranges may overlap only if it has SLEET_MAX_PAYLOAD_BYTES or less. */
 int sleet_memory_read(sleet_memory *memory, const struct sleet_handle *handle, uint64_t offset,
                       void *buffer, size_t length, struct sleet_error *error);
 int sleet_memory_write(sleet_memory *memory, const struct sleet_handle *handle, uint64_t offset,

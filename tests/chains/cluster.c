@@ -145,13 +145,18 @@ void cluster_restart(struct cluster *cluster, uint32_t node, bool keeps_regions)
     start_node(machine);
 }
 
-void cluster_break_connection(struct cluster *cluster, uint32_t host, uint32_t other)
+void cluster_end_connection(struct cluster *cluster, uint32_t host, uint32_t other, int status)
 {
     struct engine *engine = sim_engine(cluster->network, host);
     struct identity identity = sim_name(cluster->network, other);
     struct contact *contact = engine ? contact_find(&engine->transport, 0, &identity) : NULL;
     if (contact && contact_is_open(contact))
-        connection_end(contact->connection, SLEET_ERROR_PEER_RESET);
+        connection_end(contact->connection, status);
+}
+
+void cluster_break_connection(struct cluster *cluster, uint32_t host, uint32_t other)
+{
+    cluster_end_connection(cluster, host, other, SLEET_ERROR_PEER_RESET);
 }
 
 void cluster_end(struct cluster *cluster)

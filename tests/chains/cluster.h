@@ -52,6 +52,7 @@ void cluster_restart(struct cluster *cluster, uint32_t node, bool keeps_regions)
 
 /* Ends the connection between two hosts at the first, as its timeout would. */
 void cluster_break_connection(struct cluster *cluster, uint32_t host, uint32_t other);
+void cluster_end_connection(struct cluster *cluster, uint32_t host, uint32_t other, int status);
 
 struct sleet_handle cluster_allocate(struct cluster *cluster, uint32_t node, const char *name,
                                      uint64_t length);

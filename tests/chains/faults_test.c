@@ -3,6 +3,8 @@
 
 #include "memory/node/state.h"
 
+#include <stdio.h>
+
 enum { NODES = 4, CLIENT = NODES };
 
 static struct cluster *cluster;
@@ -116,6 +118,50 @@ CASE(retry__through_a_node_that_has_restarted_fails_rather_than_repeat)
     assert_counters("3332");
 }
 
+CASE(retry__that_needs_a_shed_record_fails_though_other_chains_succeed)
+{
+    cluster->machines[0].node->setup.tenant_room_bytes = 1;
+    cut(CLIENT, SIM_DOWN);
+    post();
+    cluster_run_for(cluster, MILLISECOND);
+    cluster_break_connection(cluster, NODES - 1, CLIENT);
+    sim_heal(cluster->network);
+    struct sleet_step other[] = {{&regions[1], 0, 8, .instruction = SLEET_STEP_HASH}};
+    struct sleet_chain *done;
+    while (sleet_chain_wait(cluster->client, &done, 5000, NULL) == SLEET_ERROR_AGAIN) {
+        assert_int_equal(sleet_chain_run(cluster->client, &CHAIN_OF(other), NULL), SLEET_OK);
+        assert_in_range(sim_now_ns(cluster->network), 0, 20 * cluster->setup.timeout_ns);
+    }
+    assert_int_equal(chain.status, SLEET_ERROR_FORGOTTEN);
+    assert_counters("2222");
+}
+
+CASE(key__that_is_revoked_under_a_hop_leaves_the_outcome_unknown)
+{
+    cut(2, SIM_UP);
+    post();
+    cluster_run_for(cluster, MILLISECOND);
+    cluster_end_connection(cluster, 1, 2, SLEET_ERROR_WRONG_KEY);
+    assert_int_equal(await(), SLEET_ERROR_WRONG_KEY);
+    assert_int_equal(chain.steps_done, 2);
+    assert_counters("2221");
+    assert_false(failure_is_certain(chain.status));
+}
+
+/* As when a handle says 127.0.0.1, and its node is on the client's machine but the sender is not.
+ */
+CASE(address__that_leads_the_sender_to_another_node_is_named)
+{
+    struct link *link;
+    assert_int_equal(link_find(cluster->client, &regions[2].node, &link), SLEET_OK);
+    link->name = regions[0].node;
+    assert_int_equal(run(), SLEET_ERROR_ADDRESS);
+    assert_contains(cluster->error.reason, "on 10.0.0.3:7000, sent from 10.0.0.2:7000: ");
+    assert_contains(cluster->error.reason, "same address");
+    assert_int_equal(chain.steps_done, 2);
+    assert_counters("2211");
+}
+
 CASE(session__that_a_node_has_ended_is_opened_again_unnoticed)
 {
     for (uint32_t node = 0; node < NODES; node++) {
@@ -178,6 +224,26 @@ CASE(forbidden_hop__that_an_earlier_attempt_made_leaves_the_outcome_unknown)
     cluster->forbidden = &cluster->machines[2];
     assert_int_equal(await(), SLEET_ERROR_PEER_SILENT);
     assert_counters("2222");
+}
+
+static int reach_port(unsigned port)
+{
+    struct memory_node *node = cluster->machines[0].node;
+    char address[ADDRESS_TEXT_BYTES];
+    struct sleet_name name;
+    sleet_peer peer;
+    snprintf(address, sizeof address, "10.0.0.2:%u", port);
+    assert_int_equal(sleet_name_parse(address, &name, NULL), SLEET_OK);
+    return account_reach(node, map_get(&node->accounts, 0), &name, &peer);
+}
+
+CASE(neighbours__that_do_not_answer_are_not_replaced_while_they_may_be_called)
+{
+    for (unsigned port = 1; port <= MOST_NEIGHBOURS; port++)
+        assert_int_equal(reach_port(port), SLEET_OK);
+    assert_int_equal(reach_port(MOST_NEIGHBOURS + 1), SLEET_ERROR_LIMIT);
+    cluster_run_for(cluster, cluster->setup.timeout_ns);
+    assert_int_equal(run(), SLEET_OK);
 }
 
 /* Returns whether the failure came about. */
@@ -262,12 +328,16 @@ int main(void)
         ON_CLUSTER(retry__after_a_lost_outcome_replays_every_step_with_its_value),
         ON_CLUSTER(retry__after_a_broken_hop_runs_only_the_rest),
         ON_CLUSTER(retry__through_a_node_that_has_restarted_fails_rather_than_repeat),
+        ON_CLUSTER(retry__that_needs_a_shed_record_fails_though_other_chains_succeed),
+        ON_CLUSTER(key__that_is_revoked_under_a_hop_leaves_the_outcome_unknown),
+        ON_CLUSTER(address__that_leads_the_sender_to_another_node_is_named),
         ON_CLUSTER(session__that_a_node_has_ended_is_opened_again_unnoticed),
         ON_CLUSTER(handle__from_before_a_restart_without_a_file_says_so),
         ON_CLUSTER(sleet_memory_query__tells_a_restart_from_a_new_store),
         ON_CLUSTER(dead_node__is_named_and_stops_the_chain_there),
         ON_CLUSTER(forbidden_hop__fails_for_certain_and_names_both_ends),
         ON_CLUSTER(forbidden_hop__that_an_earlier_attempt_made_leaves_the_outcome_unknown),
+        ON_CLUSTER(neighbours__that_do_not_answer_are_not_replaced_while_they_may_be_called),
         ON_CLUSTER(allocation__that_fails_anywhere_costs_a_retry_or_is_named),
         ON_CLUSTER(request__to_an_endpoint_that_is_no_memory_node_says_so),
         ON_CLUSTER(full_ring__turns_work_back_and_finishes_it_all),

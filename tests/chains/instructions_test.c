@@ -63,6 +63,10 @@ CASE(sleet_memory_list__pages_in_order_while_the_visitor_frees)
     struct sleet_memory_status status = {.size = sizeof status};
     assert_int_equal(sleet_memory_query(cluster->client, node, &status, NULL), SLEET_OK);
     assert_int_equal(status.regions, 2);
+    status.size = 0;
+    assert_int_equal(sleet_memory_query(cluster->client, node, &status, &cluster->error),
+                     SLEET_ERROR_INVALID);
+    assert_contains(cluster->error.reason, "size");
 }
 
 CASE(sleet_memory_allocate__names_each_refusal)
@@ -100,9 +104,14 @@ CASE(sleet_memory_rename__replaces_only_the_region_that_was_expected)
     assert_int_equal(sleet_memory_rename(client, &draft, "region", NULL, NULL), SLEET_ERROR_EXISTS);
     assert_int_equal(sleet_memory_rename(client, &draft, "region", &other, NULL),
                      SLEET_ERROR_EXISTS);
+    assert_int_equal(sleet_memory_rename(client, &draft, "unused", &other, &cluster->error),
+                     SLEET_ERROR_EXISTS);
+    assert_contains(cluster->error.reason, "the region to be replaced does not have that name");
     assert_int_equal(sleet_memory_rename(client, &draft, "region", regions, NULL), SLEET_OK);
     assert_int_equal(sleet_memory_free_named(client, &draft, "draft", NULL), SLEET_ERROR_NOT_FOUND);
-    assert_int_equal(sleet_memory_free_named(client, &draft, "other", NULL), SLEET_ERROR_NOT_FOUND);
+    assert_int_equal(sleet_memory_free_named(client, &draft, "other", &cluster->error),
+                     SLEET_ERROR_NOT_FOUND);
+    assert_contains(cluster->error.reason, "the region does not have that name");
     assert_int_equal(
         sleet_memory_look_up(client, cluster->machines[0].address, "region", &found, NULL),
         SLEET_OK);
@@ -231,6 +240,29 @@ CASE(plugin__changes_the_payload_and_its_failure_ends_the_chain)
     assert_int_equal(run(&chain), SLEET_ERROR_DAMAGED);
     assert_contains(cluster->error.reason, "step 1, append on 10.0.0.2:7000");
     assert_int_equal(chain.steps_done, 1);
+    steps[1].operand = (uint64_t)SLEET_ERROR_AGAIN;
+    assert_int_equal(run(&chain), SLEET_ERROR_INVALID);
+}
+
+static int widen_payload(struct sleet_plugin_call *call)
+{
+    call->payload_length = SLEET_MAX_PAYLOAD_BYTES;
+    return SLEET_OK;
+}
+
+CASE(plugin__that_leaves_a_gap_in_its_output_shows_nothing_of_earlier_messages)
+{
+    static const struct sleet_plugin_instruction WIDEN = {"widen", widen_payload};
+    assert_int_equal(memory_node_add_instruction(cluster->machines[0].node, &WIDEN), SLEET_OK);
+    memset(bytes_of(0), 's', REGION_BYTES);
+    struct sleet_step read[] = {{regions, 0, REGION_BYTES, .instruction = SLEET_STEP_READ}};
+    for (int round = 0; round < 3; round++)
+        assert_int_equal(run(&CHAIN_OF(read)), SLEET_OK);
+    struct sleet_step steps[] = {
+        {&regions[0], .plugin = "widen", .instruction = SLEET_STEP_PLUGIN},
+        {&regions[1], 0, SLEET_MAX_PAYLOAD_BYTES, .instruction = SLEET_STEP_WRITE}};
+    assert_int_equal(run(&CHAIN_OF(steps)), SLEET_OK);
+    assert_untouched(1);
 }
 
 /* A handle that claims too much gets past the client's own check, and so tests the node's. */
@@ -379,6 +411,7 @@ int main(void)
         ON_CLUSTER(hash__is_sha_256_and_can_be_stored_by_the_next_node),
         ON_CLUSTER(reduce_and_update__take_their_operands_in_the_stated_order),
         ON_CLUSTER(plugin__changes_the_payload_and_its_failure_ends_the_chain),
+        ON_CLUSTER(plugin__that_leaves_a_gap_in_its_output_shows_nothing_of_earlier_messages),
         ON_CLUSTER(sleet_chain_run__a_wrong_later_step_changes_nothing_on_its_node),
         ON_CLUSTER(sleet_chain_run__a_long_range_that_ends_outside_changes_no_block),
         ON_CLUSTER(sleet_chain_run__takes_the_longest_chain_and_refuses_a_longer_one),

@@ -89,6 +89,9 @@ static void strike(struct storm *storm)
     case 5:
         memory_node_forget_tenant(cluster->machines[host % cluster->setup.nodes].node, 0);
         break;
+    case 6:
+        cluster_end_connection(cluster, host, pick(storm, hosts), SLEET_ERROR_WRONG_KEY);
+        break;
     default:
         cluster_break_connection(cluster, host, pick(storm, hosts));
     }

@@ -242,9 +242,9 @@ void fuzz_seeds(seed_taker *take)
     take_twice(take, 0, bytes, length);
     for (bytes[0] = CHAIN_RETURNED; bytes[0] <= CHAIN_BOUNCED; bytes[0]++)
         take_twice(take, TO_CLIENT | LATER, bytes, length);
-    for (uint8_t verb = VERB_OPEN_SESSION; verb <= VERB_QUERY; verb++) {
+    for (int verb = VERB_OPEN_SESSION; verb <= VERB_QUERY; verb++) {
         struct writer writer = writer_over(bytes, sizeof bytes);
-        request_write(&writer, &(struct request){REGION_KEY, 100, verb, "re", ""});
+        request_write(&writer, &(struct request){REGION_KEY, 100, (uint8_t)verb, "re", ""});
         take_twice(take, AS_REQUEST, bytes, (size_t)(writer.at - bytes));
     }
 }

@@ -10,6 +10,9 @@ enum {
     /* A hop that cannot be made is reported after one timeout. This is for what nobody reports. */
     SILENT_TIMEOUTS = 3,
     LEAST_RETRIES = 3,
+    /* While other blocks end, this one may only be queueing; or no node has its message any more.
+     */
+    MOST_RETRIES = 16,
 };
 
 static struct link *link_of_step(const struct job *job, size_t step)
@@ -266,12 +269,15 @@ static void park(sleet_memory *client, struct block *block, struct chain_header 
     block->returns += block->returns < UINT8_MAX;
 }
 
+/* If a session that its node confirms to us bounces each time, the sender reaches another node. */
 static void on_bounced(sleet_memory *client, struct block *block, uint8_t step)
 {
-    if (++block->breaks > MOST_BREAKS + block->header.node_count)
-        give_up(client, block, step, SLEET_ERROR_FORGOTTEN, false);
-    else
+    if (++block->breaks <= MOST_BREAKS + block->header.node_count)
         launch_when_ready(client, block, true);
+    else if (step && !block->is_uncertain)
+        give_up(client, block, step, SLEET_ERROR_ADDRESS, true);
+    else
+        give_up(client, block, step, SLEET_ERROR_FORGOTTEN, false);
 }
 
 void blocks_on_message(sleet_memory *client, struct parcel *parcel)
@@ -308,8 +314,8 @@ static void on_timer(sleet_memory *client, struct block *block, uint64_t now_ns)
         fly(client, block, parcel, block->parked_step);
     } else {
         block->is_uncertain = true;
-        block->retries += block->retries < UINT8_MAX;
-        if (is_hopeless)
+        block->retries++;
+        if (is_hopeless || block->retries > MOST_RETRIES)
             give_up(client, block, block->steps_done, SLEET_ERROR_FORGOTTEN, false);
         else
             launch_when_ready(client, block, true);

@@ -47,9 +47,9 @@ static int conclude(sleet_memory *client, struct asking *asking, int status,
                     struct sleet_error *error)
 {
     forget_answer(client, asking);
-    return status == SLEET_OK
-               ? status
-               : explain_request(asking->action, asking->name, &asking->node, status, error);
+    return status == SLEET_OK ? status
+                              : explain_request(asking->request.verb, asking->action, asking->name,
+                                                &asking->node, status, error);
 }
 
 static int take_name(struct asking *asking, const char *name, struct sleet_error *error)
@@ -80,8 +80,9 @@ static int prepare(struct asking *asking, const char *node, const char *name,
 static int ask_for_handle(sleet_memory *client, struct asking *asking, const char *node,
                           const char *name, struct sleet_handle *handle, struct sleet_error *error)
 {
-    int status =
-        client && handle ? prepare(asking, node, name, error) : refuse_arguments(asking, error);
+    if (!client || !handle)
+        return refuse_arguments(asking, error);
+    int status = prepare(asking, node, name, error);
     if (status != SLEET_OK)
         return status;
     status = ask(client, asking);
@@ -123,8 +124,9 @@ int sleet_memory_list(sleet_memory *memory, const char *node, const char *prefix
                       void *context, struct sleet_error *error)
 {
     struct asking asking = {.action = "list", .request.verb = VERB_LIST};
-    int status = memory && visit ? prepare(&asking, node, prefix ? prefix : "", error)
-                                 : refuse_arguments(&asking, error);
+    if (!memory || !visit)
+        return refuse_arguments(&asking, error);
+    int status = prepare(&asking, node, prefix ? prefix : "", error);
     if (status != SLEET_OK)
         return status;
     while ((status = ask(memory, &asking)) == SLEET_OK && reader_left(&asking.call.body)) {
@@ -188,9 +190,11 @@ int sleet_memory_query(sleet_memory *memory, const char *node, struct sleet_memo
                        struct sleet_error *error)
 {
     struct asking asking = {.action = "query", .request.verb = VERB_QUERY};
-    int result = memory && status && status->size >= sizeof *status
-                     ? sleet_name_parse(node, &asking.node, error)
-                     : refuse_arguments(&asking, error);
+    if (!memory || !status)
+        return refuse_arguments(&asking, error);
+    if (status->size < sizeof *status)
+        return error_set(error, SLEET_ERROR_INVALID, "query: set the status's size to its sizeof");
+    int result = sleet_name_parse(node, &asking.node, error);
     if (result != SLEET_OK)
         return result;
     result = ask(memory, &asking);

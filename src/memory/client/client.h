@@ -197,5 +197,5 @@ uint64_t window_parking_ns(const sleet_memory *client, const struct block *block
 int explain_chain(const struct sleet_chain *chain, struct ending ending, struct sleet_error *error);
 
 /* `name` may be NULL. */
-int explain_request(const char *action, const char *name, const struct sleet_name *node, int status,
-                    struct sleet_error *error);
+int explain_request(enum verb verb, const char *action, const char *name,
+                    const struct sleet_name *node, int status, struct sleet_error *error);

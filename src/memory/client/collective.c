@@ -8,6 +8,7 @@
 #include "endpoint/sized.h"
 #include "memory/kernel/kernel.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 
 /* Of all the members' vectors together. */
@@ -162,8 +163,10 @@ static int check_members(const struct sleet_memory_collective *asked, size_t ele
         const struct sleet_handle *member = &asked->members[index];
         if (asked->offset > member->length ||
             (element_bytes && asked->count > (member->length - asked->offset) / element_bytes))
-            return explain_request("collective", NULL, &member->node, SLEET_ERROR_OUT_OF_RANGE,
-                                   error);
+            return error_set(error, SLEET_ERROR_OUT_OF_RANGE,
+                             "the vector ends outside member %zu, which has %" PRIu64
+                             " bytes; check the offset and the count",
+                             index, member->length);
         for (size_t other = 0; other < index; other++)
             if (asked->members[other].key == member->key)
                 return error_set(error, SLEET_ERROR_INVALID, "members %zu and %zu are one region",

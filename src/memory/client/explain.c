@@ -31,6 +31,8 @@ static const char *cause_of(int status)
         return "the output needs more room";
     case SLEET_ERROR_PEER_RESET:
         return "the node died, restarted or dropped the connection, outcome unknown";
+    case SLEET_ERROR_PEER_CLOSED:
+        return "the node was stopped, outcome unknown";
     case SLEET_ERROR_SYSTEM:
         return "the node's disk failed; see its log";
     default:
@@ -38,9 +40,24 @@ static const char *cause_of(int status)
     }
 }
 
-static const char *cause_in_step(int status)
+static const char *cause_in_request(enum verb verb, int status)
+{
+    if (verb == VERB_ALLOCATE && status == SLEET_ERROR_LIMIT)
+        return "the tenant has too many regions there; free some";
+    if (verb == VERB_REPLACE && status == SLEET_ERROR_EXISTS)
+        return "the region to be replaced does not have that name";
+    if (verb == VERB_FREE && status == SLEET_ERROR_NOT_FOUND)
+        return "the region does not have that name";
+    return cause_of(status);
+}
+
+static const char *cause_in_step(int status, bool has_sender)
 {
     switch (status) {
+    case SLEET_ERROR_ADDRESS:
+        return has_sender ? "the sender does not find that node there; the client and every node "
+                            "must reach it at the same address"
+                          : NULL;
     case SLEET_ERROR_INVALID:
         return "invalid step; check its operands, that the payload has its length, and that the "
                "ranges of a long chain do not overlap";
@@ -95,11 +112,11 @@ int explain_chain(const struct sleet_chain *chain, struct ending ending, struct 
              format_node(step->region ? &step->region->node : NULL, node),
              has_sender ? ", sent from " : "",
              has_sender ? format_node(&step[-1].region->node, sender) : "");
-    return explain(place, cause_in_step(ending.status), ending.status, error);
+    return explain(place, cause_in_step(ending.status, has_sender), ending.status, error);
 }
 
-int explain_request(const char *action, const char *name, const struct sleet_name *node, int status,
-                    struct sleet_error *error)
+int explain_request(enum verb verb, const char *action, const char *name,
+                    const struct sleet_name *node, int status, struct sleet_error *error)
 {
     char address[ADDRESS_TEXT_BYTES];
     char place[SLEET_REASON_BYTES];
@@ -107,5 +124,5 @@ int explain_request(const char *action, const char *name, const struct sleet_nam
         snprintf(place, sizeof place, "%s '%.60s' on %s", action, name, format_node(node, address));
     else
         snprintf(place, sizeof place, "%s on %s", action, format_node(node, address));
-    return explain(place, cause_of(status), status, error);
+    return explain(place, cause_in_request(verb, status), status, error);
 }

@@ -3,7 +3,8 @@
 
 #include "wire/name.h"
 
-enum { MOST_NEIGHBOURS = 1024 };
+/* How long a call to a neighbour goes on unanswered, with the default timeout. */
+static const uint64_t CALLING_NS = 10 * SECOND;
 
 /* For answers and returned chains, past the room for work: the whole windows of 18 clients. They
  * wait only for a client's link, so this fills only if clients do not take what is theirs. */
@@ -12,6 +13,7 @@ static const uint64_t RESERVE_BYTES = 256 * MEBIBYTE;
 struct neighbour {
     struct list use_link;
     uint64_t key;
+    uint64_t used_ns;
     sleet_peer peer;
     struct identity identity;
 };
@@ -135,17 +137,34 @@ static int read_allowed(const struct memory_node *node, const struct account *ac
     return allowed->host_count ? SLEET_OK : SLEET_ERROR_DENIED;
 }
 
+/* A peer that is being called outlasts its removal, so a tenant that named one dead address after
+ * another would take all the endpoint's peers. */
+static int make_room(struct memory_node *node, struct account *account, uint64_t now_ns)
+{
+    if (account->neighbours.count < MOST_NEIGHBOURS)
+        return SLEET_OK;
+    struct neighbour *oldest =
+        CONTAINER_OF(account->neighbours_by_use.next, struct neighbour, use_link);
+    struct sleet_peer_status status = {.size = sizeof status};
+    CONDUIT_CALL(&node->mailbox.conduit, peer_query, oldest->peer, &status);
+    if (!status.connected && now_ns - oldest->used_ns < CALLING_NS)
+        return SLEET_ERROR_LIMIT;
+    remove_neighbour(node, account, &oldest->use_link);
+    return SLEET_OK;
+}
+
 static int add_neighbour(struct memory_node *node, struct account *account,
                          const struct sleet_name *name, uint64_t key, sleet_peer *peer)
 {
+    uint64_t now_ns = CONDUIT_CALL(&node->mailbox.conduit, now_ns);
     struct identity identity;
     int status = read_allowed(node, account, name, &identity);
+    if (status == SLEET_OK)
+        status = make_room(node, account, now_ns);
     if (status == SLEET_OK)
         status = CONDUIT_CALL(&node->mailbox.conduit, peer_add, account->tenant, &identity, peer);
     if (status != SLEET_OK)
         return status;
-    if (account->neighbours.count == MOST_NEIGHBOURS)
-        remove_neighbour(node, account, account->neighbours_by_use.next);
     struct pool *pool = &node->mailbox.pool;
     struct neighbour *neighbour = pool_take(pool, sizeof *neighbour);
     if (!neighbour || !map_put(&account->neighbours, pool, key, neighbour)) {
@@ -153,7 +172,8 @@ static int add_neighbour(struct memory_node *node, struct account *account,
         CONDUIT_CALL(&node->mailbox.conduit, peer_remove, *peer);
         return SLEET_ERROR_NO_MEMORY;
     }
-    *neighbour = (struct neighbour){.key = key, .peer = *peer, .identity = identity};
+    *neighbour =
+        (struct neighbour){.key = key, .used_ns = now_ns, .peer = *peer, .identity = identity};
     list_append(&account->neighbours_by_use, &neighbour->use_link);
     return SLEET_OK;
 }
@@ -166,6 +186,7 @@ int account_reach(struct memory_node *node, struct account *account, const struc
     /* The operator may have changed the rules since. */
     if (neighbour && is_allowed(node, account, &neighbour->identity)) {
         list_move_to_end(&account->neighbours_by_use, &neighbour->use_link);
+        neighbour->used_ns = CONDUIT_CALL(&node->mailbox.conduit, now_ns);
         *peer = neighbour->peer;
         return SLEET_OK;
     }

@@ -76,8 +76,12 @@ static void run_built_in(unsigned instruction, struct sleet_plugin_call *call)
 
 static int run_plugin(const struct sleet_plugin_instruction *plugin, struct sleet_plugin_call *call)
 {
+    /* The room has held other tenants' messages, which a gap in the output must not show. */
+    memset((uint8_t *)call->payload + call->payload_length, 0,
+           SLEET_MAX_PAYLOAD_BYTES - call->payload_length);
     int status = plugin->run(call);
-    if (status > SLEET_OK || status < -UINT16_MAX)
+    /* From sleet_chain_wait(), SLEET_ERROR_AGAIN means that no chain has completed. */
+    if (status > SLEET_OK || status < -UINT16_MAX || status == SLEET_ERROR_AGAIN)
         return SLEET_ERROR_INVALID;
     return status == SLEET_OK && call->payload_length > SLEET_MAX_PAYLOAD_BYTES ? SLEET_ERROR_LIMIT
                                                                                 : status;

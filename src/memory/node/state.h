@@ -5,6 +5,8 @@
 #include "memory/node/node.h"
 #include "memory/protocol/chain_message.h"
 
+enum { MOST_NEIGHBOURS = 1024 };
+
 /* What one tenant has on the node, so that it can crowd out no other. */
 struct account {
     struct map sessions;

@@ -125,7 +125,10 @@ bool failure_is_a_break(int status)
     return status == SLEET_ERROR_PEER_RESET || status == SLEET_ERROR_PEER_CLOSED;
 }
 
+/* A key can be revoked, or change with a restart, under a connection that has carried the message.
+ */
 bool failure_is_certain(int status)
 {
-    return status != SLEET_ERROR_PEER_SILENT && !failure_is_a_break(status);
+    return status != SLEET_ERROR_PEER_SILENT && status != SLEET_ERROR_WRONG_KEY &&
+           !failure_is_a_break(status);
 }
