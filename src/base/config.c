@@ -144,11 +144,11 @@ static bool parse_number(const struct option *option, const char *text, uint64_t
 
 static bool parse_word(const struct option *option, const char *text, uint64_t *number)
 {
-    const char *words =
-        option->kind == SWITCH ? "off|on|no|yes|false|true|0|1" : option->description.argument;
-    int position = position_among(words, text);
+    if (option->kind == SWITCH)
+        return quantity_parse_switch(text, number);
+    int position = position_among(option->description.argument, text);
     if (position >= 0)
-        *number = (uint64_t)(option->kind == SWITCH ? position % 2 : position);
+        *number = (uint64_t)position;
     return position >= 0;
 }
 

@@ -118,6 +118,18 @@ bool quantity_parse_count(const char *text, uint64_t *count)
     return parse(text, COUNTS, count);
 }
 
+bool quantity_parse_switch(const char *text, uint64_t *is_on)
+{
+    static const char *const WORDS[] = {"off", "on", "no", "yes", "false", "true", "0", "1", NULL};
+    for (size_t index = 0; WORDS[index]; index++) {
+        if (strcasecmp(text, WORDS[index]) == 0) {
+            *is_on = index % 2;
+            return true;
+        }
+    }
+    return false;
+}
+
 bool quantity_parse_fraction(const char *text, double *fraction)
 {
     struct decimal top;

@@ -17,5 +17,8 @@ bool quantity_parse_rate(const char *text, uint64_t *bits_per_second);
 /* A whole number with no unit. */
 bool quantity_parse_count(const char *text, uint64_t *count);
 
+/* 1 for "on", "yes", "true" or "1"; 0 for "off", "no", "false" or "0". It takes no spaces. */
+bool quantity_parse_switch(const char *text, uint64_t *is_on);
+
 /* "0.8", "1%", "1/256": from 0 to 1. */
 bool quantity_parse_fraction(const char *text, double *fraction);

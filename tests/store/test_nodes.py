@@ -40,9 +40,15 @@ class CommandLineTest(MemoryTest):
                 ("[service memory]\nmemory-file = 'a'", "line 2: memory-file needs a value"),
                 ("[service memory]\nquota = 1\n[service memory]\nquota = 2", "line 4: line 2 has"),
                 ("[service memroy]\nmemory = 1M", "line 2: this setting's service must be one of"),
-                ("[service forward]\nforward = 1", "line 2: forward must be yes or no"),
+                ("[service forward]\nforward = 2", "line 2: forward must be yes or no"),
+                ("[service metrics]\nmetrics = 9534", "line 2: address '9534' has no port"),
                 (BLUE + "quota = half", "line 3: quota must be a size")]:
             self.assert_fails(sleet("node", HERE, self.config(text)), 1, "node.ini: " + words)
+
+    def test_a_switch_takes_the_words_of_the_options(self) -> None:
+        for word, is_on in [("On", True), ("true", True), ("off", False)]:
+            node = self.node("--memory=1M", self.config(f"[service forward]\nforward = {word}"))
+            self.assertEqual("forward" in node.counters()["services"], is_on, word)
 
     def test_a_file_that_is_not_this_nodes_is_left_alone(self) -> None:
         file = self.folder / "memory"

@@ -2,6 +2,7 @@
 #include "base/error.h"
 #include "base/quantity.h"
 #include "cli/node/node.h"
+#include "io/resolve.h"
 
 #include <stdlib.h>
 #include <strings.h>
@@ -53,7 +54,8 @@ static bool reject_unknown(const struct service_setting *setting, struct sleet_e
 
 static bool is_yes(const char *value)
 {
-    return strcasecmp(value, "yes") == 0;
+    uint64_t is_on = 0;
+    return quantity_parse_switch(value, &is_on) && is_on;
 }
 
 static bool check_setting(const struct service_setting *setting, struct sleet_error *error)
@@ -63,10 +65,14 @@ static bool check_setting(const struct service_setting *setting, struct sleet_er
     if (!flag)
         return reject_unknown(setting, error);
     if (!flag->argument)
-        return is_yes(value) || strcasecmp(value, "no") == 0 ||
+        return quantity_parse_switch(value, &(uint64_t){0}) ||
                reject(setting, error, flag->name, " must be yes or no");
     if (!*value || *value == '"' || *value == '\'')
         return reject(setting, error, flag->name, " needs a value, without quotes");
+    struct sleet_error cause;
+    if (strcmp(flag->argument, "ADDR:PORT") == 0)
+        return resolve_address(value, &(struct identity){0}, &cause) == SLEET_OK ||
+               reject(setting, error, cause.reason, "");
     return strcmp(flag->argument, "SIZE") != 0 || quantity_parse_size(value, &(uint64_t){0}) ||
            reject(setting, error, flag->name, " must be a size, like 512MiB");
 }
