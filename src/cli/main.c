@@ -46,6 +46,11 @@ static int dispatch(int argc, char **argv)
     if (argc < 2)
         return fail_usage("no command given; 'sleet --help' lists them");
     const char *name = argv[1];
+    if (strcmp(name, "help") == 0 && argc > 2) {
+        static char help[] = "--help";
+        name = argv[1] = argv[2];
+        argv[2] = help;
+    }
     if (strcmp(name, "--help") == 0 || strcmp(name, "-h") == 0 || strcmp(name, "help") == 0) {
         print_help();
         return EXIT_OK;

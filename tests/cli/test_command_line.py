@@ -14,6 +14,10 @@ class CommandLineTest(LoopbackTest):
         self.assertEqual((run.returncode, run.stderr), (0, ""))
         self.assertRegex(run.stdout, r"\n  perf +Measure")
 
+    def test_help_before_a_command_is_that_commands(self) -> None:
+        run = sleet("help", "keygen")
+        self.assertEqual((run.returncode, run.stdout), (0, sleet("keygen", "--help").stdout))
+
     def test_help_lists_own_flags_and_library_options(self) -> None:
         run = sleet("perf", "--help")
         self.assertEqual((run.returncode, run.stderr), (0, ""))
