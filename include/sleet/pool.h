@@ -17,8 +17,9 @@ enum { SLEET_MAX_POOL_NODES = 64, SLEET_MAX_VALUE_NAME_BYTES = 1024 };
 typedef struct sleet_pool sleet_pool;
 typedef struct sleet_value sleet_value;
 
-/* `nodes` is "HOST:PORT,HOST:PORT,...", in any order. A node that is named twice counts once. The
- * pool is that of the `key-file` option's tenant. Opening sends nothing. */
+/* `nodes` is "HOST:PORT,HOST:PORT,...", in any order, and a port that is left out is 7534. A node
+ * that is named twice counts once. The pool is that of the `key-file` option's tenant. Opening
+ * sends nothing. */
 int sleet_pool_open(const sleet_options *options, const char *nodes, sleet_pool **pool,
                     struct sleet_error *error);
 

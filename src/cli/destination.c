@@ -7,15 +7,9 @@
 #include "io/resolve.h"
 #include "wire/srou.h"
 
-bool destination_has_port(const char *text)
-{
-    const char *colon = strrchr(text, ':');
-    return colon && !strchr(colon, ']');
-}
-
 int destination_read(const char *text, const char *default_port, struct address *destination)
 {
-    bool has_port = destination_has_port(text);
+    bool has_port = address_text_has_port(text);
     char *complete;
     if (asprintf(&complete, "%s%s%s", text, has_port ? "" : ":", has_port ? "" : default_port) < 0)
         return fail("out of memory");

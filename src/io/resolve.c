@@ -61,6 +61,12 @@ static int resolve_host(const char *host, struct identity *identity, struct slee
     return SLEET_OK;
 }
 
+bool address_text_has_port(const char *text)
+{
+    const char *colon = strrchr(text, ':');
+    return colon && !strchr(colon, ']');
+}
+
 int resolve_address(const char *text, struct identity *identity, struct sleet_error *error)
 {
     *identity = (struct identity){0};
@@ -68,11 +74,10 @@ int resolve_address(const char *text, struct identity *identity, struct sleet_er
     if (strstr(text, "://"))
         return error_set(error, SLEET_ERROR_ADDRESS,
                          "write address '%.100s' as HOST:PORT, without a scheme", text);
-    const char *colon = strrchr(text, ':');
-    if (!colon || strchr(colon, ']'))
+    if (!address_text_has_port(text))
         return error_set(error, SLEET_ERROR_ADDRESS,
                          "address '%.100s' has no port; write HOST:PORT", text);
-    const char *start = text;
+    const char *start = text, *colon = strrchr(text, ':');
     size_t length = (size_t)(colon - text);
     if (length >= 2 && text[0] == '[' && colon[-1] == ']') {
         start++;

@@ -12,6 +12,9 @@ union socket_address {
     struct sockaddr_in6 ipv6;
 };
 
+/* Whether there is anything in the port's place, so that a default is not needed. */
+bool address_text_has_port(const char *text);
+
 /* Reads "HOST:PORT" or "[IPV6]:PORT". ":PORT" gives no host. IPv4 hosts come first. */
 int resolve_address(const char *text, struct identity *identity, struct sleet_error *error);
 

@@ -284,6 +284,18 @@ static void other_hosts_go_by_the_lease(void **state __attribute__((unused)))
     free_and_find_nothing_left();
 }
 
+static void a_node_has_the_usual_port_unless_one_is_given(void **state)
+{
+    (void)state;
+    static struct address_list list;
+    SUCCEED(address_list_parse("127.0.0.1, [::1] 127.0.0.1:7534,127.0.0.1:9", &list, &error));
+    assert_int_equal(list.count, 3);
+    assert_string_equal(list.at[0], "127.0.0.1:7534");
+    assert_string_equal(list.at[1], "[::1]:7534");
+    assert_string_equal(list.at[2], "127.0.0.1:9");
+    assert_int_equal(address_list_parse("127.0.0.1 7534", &list, &error), SLEET_ERROR_ADDRESS);
+}
+
 static int test_all(void)
 {
     const struct CMUnitTest tests[] = {
@@ -295,6 +307,7 @@ static int test_all(void)
         cmocka_unit_test(damage_is_found_and_can_be_freed),
         cmocka_unit_test(a_later_format_is_refused_and_kept),
         cmocka_unit_test(other_hosts_go_by_the_lease),
+        cmocka_unit_test(a_node_has_the_usual_port_unless_one_is_given),
     };
     for (size_t i = 0; i < sizeof noise; i++)
         noise[i] = (uint8_t)scramble(i);

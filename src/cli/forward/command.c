@@ -4,6 +4,7 @@
 #include "cli/failure.h"
 #include "cli/flags.h"
 #include "cli/forward/forwarder.h"
+#include "io/resolve.h"
 #include "wire/route_list.h"
 
 #include <errno.h>
@@ -46,9 +47,8 @@ static int take_rule(const char *text, void *arguments)
 
 static int find_node(const char *text, struct sleet_name *name)
 {
-    const char *colon = strrchr(text, ':');
     char address[2 * TARGET_TEXT_BYTES];
-    if (!colon || strchr(colon, ']')) {
+    if (!address_text_has_port(text)) {
         snprintf(address, sizeof address, "%.300s:%d", text, DEFAULT_NODE_PORT);
         text = address;
     }

@@ -73,7 +73,9 @@ int memory_command(int argc, char **argv)
 {
     struct arguments given = {0};
     const struct flag flags[] = {
-        {"pool", "NODES", "The memory nodes, as HOST:PORT,HOST:PORT in any order (SLEET_POOL)",
+        {"pool", "NODES",
+         "The memory nodes, as HOST[:PORT],... in any order; the port is 7534 by default "
+         "(SLEET_POOL)",
          &given.pool},
         {"json", NULL, "Print one JSON object a line: each value, or what was done", &given.json},
         {"quiet", NULL, "Show no progress bar", &given.quiet},

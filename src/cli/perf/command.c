@@ -12,6 +12,7 @@
 #include "cli/perf/client.h"
 #include "cli/perf/server.h"
 #include "cli/units.h"
+#include "io/resolve.h"
 
 #define LONGEST_TEST_NS (SECOND * 3600 * 24 * 365)
 #define DEFAULT_MAX_MESSAGE_BYTES (UINT64_C(8) << 30)
@@ -114,8 +115,7 @@ static int read_plan(const struct arguments *arguments, struct perf_plan *plan)
 /* The caller frees it. NULL without memory. */
 static char *with_port(const char *address)
 {
-    const char *colon = strrchr(address, ':');
-    bool has_port = colon && !strchr(colon, ']');
+    bool has_port = address_text_has_port(address);
     char *complete;
     return asprintf(&complete, "%s%s", address, has_port ? "" : ":" PERF_DEFAULT_PORT) < 0
                ? NULL

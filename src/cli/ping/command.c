@@ -10,6 +10,7 @@
 #include "cli/interrupt.h"
 #include "cli/perf/protocol.h"
 #include "cli/ping/run.h"
+#include "io/resolve.h"
 #include "io/route_text.h"
 
 #define USAGE " HOST[:PORT] [--via ROUTE]... [--key-file FILE] [--count COUNT] [--json]\n\n"
@@ -54,7 +55,7 @@ static int read_plan(const struct arguments *given, struct ping_plan *plan, uint
 
 static int read_destination(const char *text, struct address *destination, struct ping_plan *plan)
 {
-    plan->hint = destination_has_port(text) ? "" : "; a node's port is usually 7534";
+    plan->hint = address_text_has_port(text) ? "" : "; a node's port is usually 7534";
     return destination_read(text, PERF_DEFAULT_PORT, destination);
 }
 

@@ -1,7 +1,11 @@
 #include "memory/pool/site.h"
 
 #include "base/error.h"
+#include "io/resolve.h"
+#include "wire/route_list.h"
 
+#include <netdb.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -10,7 +14,12 @@
 static int add_address(struct address_list *list, const char *text, struct sleet_error *error)
 {
     struct sleet_name name;
-    char address[SLEET_ADDRESS_TEXT_BYTES];
+    char address[SLEET_ADDRESS_TEXT_BYTES], with_port[NI_MAXHOST];
+    /* The resolver would take a bare number, the port of "HOST PORT", for an IPv4 address. */
+    if (!address_text_has_port(text) && text[strspn(text, "0123456789")]) {
+        snprintf(with_port, sizeof with_port, "%.300s:%d", text, DEFAULT_NODE_PORT);
+        text = with_port;
+    }
     int status = sleet_name_parse(text, &name, error);
     if (status < 0)
         return status;
