@@ -1,6 +1,6 @@
 # NAME
 
-sleet-node.conf - a Sleet node's tenants, bindings and functions
+sleet-node.conf - a Sleet node's tenants, services, bindings and functions
 
 # SYNOPSIS
 

@@ -5,7 +5,8 @@ sleet - RDMA for any IP network
 # SYNOPSIS
 
 *sleet* _COMMAND_ [_FLAG_...]++
-*sleet* *--help* | *--version*
+*sleet* [_COMMAND_] *--help*++
+*sleet* *--version*
 
 # DESCRIPTION
 
@@ -19,7 +20,8 @@ on plain UDP and without root. MPI programs use it through libfabric, C programs
 
 # VALUES
 
-Sizes, times and rates take units, as in *64k*, *1.5MiB*, *200ms* and *10gbit*.
+Sizes, times and rates take units, as in *64k*, *1.5MiB*, *200ms* and *10gbit*. The sizes *k* and
+*KiB* are 1,024 bytes, and *KB* is 1,000. A bare time is in seconds, and a rate is in bits a second.
 
 # ENVIRONMENT
 
