@@ -60,8 +60,9 @@ int sleet_group_open(const sleet_options *options, const char *address, uint32_t
     if (group)
         *group = NULL;
     if (!address || !group)
-        return error_set(error, SLEET_ERROR_INVALID,
-                         "sleet_group_open() needs the address of rank 0 and a place for the group");
+        return error_set(
+            error, SLEET_ERROR_INVALID,
+            "sleet_group_open() needs the address of rank 0 and a place for the group");
     struct group_setup setup = {.rank = rank, .size = members};
     sleet_group opened = {0};
     int status = check_place(address, &setup, error);

@@ -53,8 +53,8 @@ static enum experiment_outcome join(struct game *game)
     uint32_t hosts = game->experiment->network.hosts;
     for (uint32_t host = 0; host < hosts; host++) {
         struct player *player = &game->players[host];
-        *player = (struct player){{.place = {game->network, host}, .on_return = on_return},
-                                  game->result};
+        *player =
+            (struct player){{.place = {game->network, host}, .on_return = on_return}, game->result};
         if (!sim_start_host(game->network, host, &game->experiment->host) ||
             !sim_member_open(&player->member, host, hosts, 0))
             return EXPERIMENT_NO_MEMORY;

@@ -73,7 +73,7 @@ BUGS = [
     Bug("a flush hides a failure", "ops/outgoing.c",
         "else if (send->unflushed_status || status)", "else if (false)"),
     Bug("a matched send does not wait", "ops/send.c",
-        "send->flags & SLEET_MATCHED ? MESSAGE_AWAITS_MATCH : 0", "0"),
+        "flags & SLEET_MATCHED ? MESSAGE_AWAITS_MATCH : 0", "0"),
     Bug("a shared buffer is given back early", "ops/match.c",
         "completion.flags |= SLEET_MORE;", "completion.flags |= status ? 0 : SLEET_MORE;"),
     Bug("a shared buffer's messages complete out of turn", "ops/incoming.c",
