@@ -67,7 +67,6 @@ bool crowding_is_crowded(sleet_endpoint *endpoint)
     uint64_t now_ns = endpoint->engine.transport.now_ns;
     if (now_ns - crowding->sampled_ns > SAMPLE_INTERVAL_NS)
         sample(crowding, now_ns);
-    endpoint->engine.transport.crowded_until_ns = crowding->until_ns;
     return now_ns < crowding->until_ns;
 }
 

@@ -109,7 +109,6 @@ struct transport {
     struct timer_heap timers;
     struct shares shares;
 
-    uint64_t crowded_until_ns; /* the driver is short of a processor until then */
     struct postponed_ack postponed;
     struct shortcut_set *shortcuts; /* the driver's; NULL if it has no shared memory */
 

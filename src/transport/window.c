@@ -6,7 +6,6 @@ enum {
     /* Below this many packets a window is too coarse, and the pacer sets the rate. */
     PACED_WINDOW_PACKETS = 4,
     LEAST_CREDIT_BYTES = 32,
-    CROWDED_BURST_JITTERS = 5,
     HELD_BURST_JITTERS = 20,
     HELD_CATCH_UP_JITTERS = 40,
 };
@@ -66,10 +65,8 @@ static uint64_t burst_bytes(const struct connection *connection)
 {
     uint64_t packet_bytes = connection->paths.proven_bytes;
     double jitter_ns = (double)connection_jitter_ns(connection);
-    /* A host that queues for a processor sends in clumps anyway, and each burst costs it dear. */
-    bool is_crowded = connection_now_ns(connection) < connection->transport->crowded_until_ns;
-    double by_network = capped_by_algorithm(connection, window_bytes_per_ns(connection)) *
-                        (is_crowded ? jitter_ns * CROWDED_BURST_JITTERS : jitter_ns / 4);
+    double by_network =
+        capped_by_algorithm(connection, window_bytes_per_ns(connection)) * jitter_ns / 4;
     /* A share is no limit of the network, and tiny bursts would waste the processor that it may be
      * a share of. */
     double by_share = capped_by_share(connection, window_bytes_per_ns(connection)) * jitter_ns *

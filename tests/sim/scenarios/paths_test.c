@@ -32,21 +32,6 @@ static void equal_spines__all_are_filled(void **state)
     assert_int_equal(bench_counters(bench, 0)->packets_resent, 0);
 }
 
-static uint64_t count_bursts(struct bench *bench, uint64_t crowded_until_ns)
-{
-    bench_build(bench);
-    sim_engine(bench->network, 0)->transport.crowded_until_ns = crowded_until_ns;
-    start_stream(bench);
-    assert_at_least(bench_goodput(bench, 1, MEASURE_NS), SPINE * 35 / 10);
-    return bench_counters(bench, 0)->bursts_sent;
-}
-
-static void crowded_host__fills_them_with_fewer_bursts(void **state)
-{
-    uint64_t usual = count_bursts(*state, 0);
-    assert_below(count_bursts(*state, NEVER), usual / 2);
-}
-
 static void one_path__stays_on_one_spine(void **state)
 {
     struct bench *bench = *state;
@@ -180,7 +165,6 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         BENCH_TEST(equal_spines__all_are_filled),
-        BENCH_TEST(crowded_host__fills_them_with_fewer_bursts),
         BENCH_TEST(one_path__stays_on_one_spine),
         BENCH_TEST(unequal_rates__the_faster_get_more),
         BENCH_TEST(random_loss__costs_little),
