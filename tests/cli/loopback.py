@@ -40,6 +40,12 @@ class LoopbackTest(unittest.TestCase):
         silent.bind(("127.0.0.1", 0))
         return silent, f"127.0.0.1:{silent.getsockname()[1]}"
 
+    def reserved_address(self) -> str:
+        """Stays free while nobody listens on it: we hold its port on 127.0.0.1, which keeps off
+        those who bind to any address, and its host is made from that port, so no other has it."""
+        port = self.silent_socket()[0].getsockname()[1]
+        return f"127.77.{port >> 8}.{port & 255}:{port}"
+
     def assert_serves(self, server: Server, *arguments: str) -> Record:
         summary = self.client(server.address, "--seconds", "0.1", "--verify", *arguments).summary()
         self.assertGreater(summary["messages"], 0)

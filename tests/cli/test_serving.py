@@ -88,7 +88,7 @@ class ServingTest(LoopbackTest):
         self.assert_one_line(client.finish(), 1, server.address)
 
     def test_restarted_server_fails_the_old_test_and_serves_a_new_one(self) -> None:
-        server = self.server()
+        server = self.server(listen=self.reserved_address())
         client = self.long_test(server, "--timeout", "10m")
         client.await_record("interval")
         server.process.kill()

@@ -16,8 +16,7 @@ ALLREDUCE = ("perf", "--test=allreduce")
 
 class Measuring(FolderTest):
     def members(self, flags_by_rank, variables=lambda rank: []):
-        """Rank 0 has a loopback address to itself, and a port that we hold on another one."""
-        leader = self.silent_socket()[1].replace("127.0.0.1", "127.0.77.1")
+        leader = self.reserved_address()
         started = []
         for rank, flags in enumerate(flags_by_rank):
             listen = f"--listen={leader if rank == 0 else '127.0.0.1:0'}"

@@ -33,4 +33,5 @@ add_mpi_checks(lab_mpi_key lab keyed-lab any_source probe windows)
 # A program that was built without a sanitizer cannot load a provider that has one.
 if(NOT SLEET_SANITIZE)
   add_mpi_test(lab_mpi_hpcc lab run-hpcc)
+  set_tests_properties(lab_mpi_hpcc PROPERTIES TIMEOUT 480 ENVIRONMENT JOB_LIMIT_S=440)
 endif()

@@ -68,6 +68,9 @@ class FailedPuts(PoolTest):
 
 
 class Nodes(PoolTest):
+    def start_node(self, *flags, listen=None, **size):
+        return super().start_node(*flags, listen=listen or self.reserved_address(), **size)
+
     def restart(self, index, *flags):
         self.nodes[index].close()
         self.nodes[index] = self.start_node(*flags, listen=self.nodes[index].address)

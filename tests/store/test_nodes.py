@@ -1,6 +1,5 @@
 """`sleet node --memory`, as its operator and its tenants meet it."""
 
-import os
 import random
 import resource
 import socket
@@ -165,9 +164,7 @@ class RestartTest(MemoryTest):
         return self.node(*flags, listen=node.address)
 
     def node(self, *arguments, listen=None):
-        """On an address of its own, so that nobody takes its port while it is down."""
-        own = f"127.{os.getpid() >> 16 | 64}.{os.getpid() >> 8 & 255}.{os.getpid() & 255}:0"
-        return super().node(*arguments, listen=listen or own)
+        return super().node(*arguments, listen=listen or self.reserved_address())
 
     def test_without_a_file_an_old_handle_fails(self) -> None:
         node, blue = self.node("--memory=1M", self.key), self.tenant()

@@ -54,10 +54,10 @@ def make_traffic(folder):
         run_traffic(ADMITTED, SLEET_PROTECTION="admit", **routed)
         run_traffic(SEALED, **routed)
         run_traffic(SEALED_DIRECT, SLEET_KEY_FILE=str(keys.file("blue")))
-        # The relay has answered these by the time that it answers the query below.
-        once = ("--count=1", "--paths=1", "--wait=100ms")
-        sleet("ping", RELAYS[0], *once)
-        sleet("trace", RELAYS[1], key, f"--via={RELAYS[0]},@nowhere", *once)
+        once = ("--count=1", "--paths=1")
+        sleet("ping", RELAYS[0], *once, "--wait=20s")
+        # This waits in vain. The relay has reported by the time that it answers the query below.
+        sleet("trace", RELAYS[1], key, f"--via={RELAYS[0]},@nowhere", *once, "--wait=100ms")
         ask(OVER_IPV6, minter, struct.pack("!B15xQ39x", RELAY_PROBE, 77), flags=1)
         query = struct.pack("!B15xQ884x", LINK_QUERY, 88)
         assert any(ask(FIRST, minter, query)[1] or time.sleep(0.1) for _ in range(10 * PATIENCE_S))
