@@ -1,6 +1,7 @@
 """Servers and clients that come late, crowd each other, stop and die."""
 
 import signal
+import socket
 import time
 
 from loopback import SLEET, LoopbackTest, sleet
@@ -22,7 +23,10 @@ class ServingTest(LoopbackTest):
         self.assertEqual(summary["server"], server.address)
 
     def test_server_that_starts_late_is_reached(self) -> None:
-        placeholder, address = self.silent_socket()
+        address = self.reserved_address()
+        host, port = address.split(":")
+        placeholder = self.enterContext(socket.socket(type=socket.SOCK_DGRAM))
+        placeholder.bind((host, int(port)))
         client = self.client(address, "--seconds", "0.1", "--verify")
         placeholder.settimeout(20)
         placeholder.recv(1)

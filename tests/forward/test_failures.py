@@ -86,6 +86,9 @@ class NameTest(TunnelTest):
 
 
 class EndingTest(TunnelTest):
+    def start_node(self, *flags, listen=None, **more) -> None:
+        super().start_node(*flags, listen=listen or self.reserved_address(), **more)
+
     def test_a_killed_node_resets_both_ends_and_its_successor_serves(self) -> None:
         self.start_both()
         client, server = self.stream()
