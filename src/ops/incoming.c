@@ -26,10 +26,21 @@ static bool completes_in_turn(const struct receive *receive, const struct messag
     return receive->sharers && header->flags & MESSAGE_ORDERED;
 }
 
+/* A message that had to wait for its buffer goes ahead of later ones that found theirs at once. */
+static void join_filling(struct peer *peer, struct receive *receive, uint64_t message_stamp)
+{
+    struct list *after = &peer->filling;
+    while (after->previous != &peer->filling &&
+           CONTAINER_OF(after->previous, struct receive, match_link)->stamp > message_stamp)
+        after = after->previous;
+    receive->stamp = message_stamp;
+    list_append(after, &receive->match_link);
+}
+
 KEPT_APART static void complete_in_turn(struct peer *peer, struct receive *receive, int status)
 {
     if (!list_is_linked(&receive->match_link))
-        list_append(&peer->filling, &receive->match_link);
+        join_filling(peer, receive, ++peer->engine->last_stamp);
     receive->operation.completion.status = status;
     receive->filled = true;
     credit_hold_record(peer);
@@ -131,7 +142,7 @@ KEPT_APART void incoming_attach(struct incoming *incoming, struct receive *recei
 {
     incoming->receive = receive;
     if (completes_in_turn(receive, &incoming->header))
-        list_append(&incoming->peer->filling, &receive->match_link);
+        join_filling(incoming->peer, receive, incoming->stamp);
     incoming->peer->receives++;
     peer_touch(incoming->peer);
     if (incoming->status != SLEET_OK) {
@@ -161,6 +172,7 @@ KEPT_APART void incoming_on_pull_delivered(struct transport_message *message)
 KEPT_APART static void offer(struct incoming *incoming, struct receive *receive)
 {
     incoming->offered = true;
+    incoming->stamp = ++incoming->peer->engine->last_stamp;
     if (receive) {
         incoming_attach(incoming, match_take(incoming->peer->engine, receive, &incoming->header));
     } else {

@@ -67,7 +67,7 @@ struct receive {
     uint8_t *buffer;
     uint64_t capacity;
     uint64_t ignore;
-    uint64_t stamp; /* its place in the order of posting */
+    uint64_t stamp; /* its place in the order of posting; on `filling`, its message's stamp */
     /* With SLEET_MANY, each message but the last gets a copy of the receive. */
     uint64_t *sharers; /* how many of them are not complete; otherwise NULL */
     uint64_t least_room;
@@ -87,8 +87,9 @@ struct incoming {
     uint64_t eager_received;
     uint64_t body_wanted;
     uint64_t body_received;
-    int status;   /* of the connection that ended before the message was whole */
-    bool offered; /* its turn to match has come */
+    uint64_t stamp; /* its place in the order of offering */
+    int status;     /* of the connection that ended before the message was whole */
+    bool offered;   /* its turn to match has come */
     bool finished;
     bool pulling;
     struct transport_message pull;
