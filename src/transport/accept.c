@@ -112,10 +112,19 @@ static struct contact *find_caller(const struct call *call, const struct identit
     return contact;
 }
 
+/* Another endpoint has answered our call at that address since the caller got its cookie. If a dead
+ * caller took the connection over, its successor would be left with half of one. */
+static bool may_be_predecessor(const struct call *call, const struct contact *contact)
+{
+    return contact->connection &&
+           contact->identity.endpoint_id != call->greeting->sender.endpoint_id &&
+           cookie_issued_ns(call) < contact->connection->identified_ns;
+}
+
 static bool is_outdated(const struct call *call, const struct contact *contact)
 {
     uint64_t issued_ns = cookie_issued_ns(call);
-    return (contact && issued_ns <= contact->changed_ns) ||
+    return (contact && (issued_ns <= contact->changed_ns || may_be_predecessor(call, contact))) ||
            (call->tenant &&
             issued_ns <= gate_departure_ns(call->transport, call->greeting->sender_connection_id));
 }

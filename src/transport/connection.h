@@ -125,6 +125,7 @@ struct connection {
     struct member member;
     struct repeat repeat;
     struct cookie cookie;
+    uint64_t identified_ns; /* when an answer to our call last named a new listener */
     struct sender sender;
     struct flight flight;
     struct recovery recovery;

@@ -134,6 +134,7 @@ static bool identify_listener(struct connection *connection, const struct greeti
         contact_make_alias(transport, contact, known);
         return false;
     }
+    connection->identified_ns = transport->now_ns;
     return contact_set_endpoint(transport, contact, greeting->sender.endpoint_id);
 }
 
