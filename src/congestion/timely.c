@@ -10,7 +10,8 @@
  * ask for a negative rate, so no sample cuts by more than half.
  *
  * The paper has pause frames and so no loss. Here a buffer may overflow before the delay reaches
- * T_high, and a full buffer has no gradient. So a loss halves the rate, once in a round trip. */
+ * T_high, and a full buffer has no gradient. So a loss halves the rate, once in a round trip. It
+ * stops at one step: below that, finding out which paths are dead would take many seconds. */
 #include "congestion/rate.h"
 
 enum { SAMPLE_BYTES = 16000, FALLING_SAMPLES_TO_HURRY = 5, HURRIED_STEPS = 5, HIGH_OVER_LOW = 10 };
@@ -99,7 +100,10 @@ static void on_feedback(struct congestion *congestion, const struct congestion_f
     }
     if (feedback->lost_bytes && feedback->now_ns >= state->ignore_loss_until_ns) {
         state->ignore_loss_until_ns = feedback->now_ns + feedback->smoothed_round_trip_ns;
-        rate_set(congestion, least_rate);
+        const struct config *config = congestion->config;
+        double step = rate_step(config, config->timely_step_bits_per_second);
+        rate_set(congestion,
+                 max_double(least_rate, min_double(step, congestion->rate_bytes_per_second)));
     }
 }
 

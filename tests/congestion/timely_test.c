@@ -109,7 +109,7 @@ static void one_sample_counts_in_each_least_round_trip(void **state)
     assert_near(gigabits(&subject), 5.03);
 }
 
-static void loss_halves_once_in_a_round_trip_down_to_the_floor(void **state)
+static void loss_halves_once_in_a_round_trip_down_to_one_step(void **state)
 {
     struct subject subject;
     start_at_half(&subject, "10gbit");
@@ -119,7 +119,7 @@ static void loss_halves_once_in_a_round_trip_down_to_the_floor(void **state)
     assert_near(gigabits(&subject), 2.5);
     for (int count = 0; count < 100; count++)
         lose(&subject, SECOND);
-    assert_near(gigabits(&subject), 0.001);
+    assert_near(gigabits(&subject), 0.01);
 }
 
 static void a_slower_link_does_the_same_at_longer_delays(void **state)
@@ -174,7 +174,7 @@ int main(void)
         cmocka_unit_test(five_falling_samples_hurry_the_increase),
         cmocka_unit_test(one_sample_counts_in_each_16_kilobytes),
         cmocka_unit_test(one_sample_counts_in_each_least_round_trip),
-        cmocka_unit_test(loss_halves_once_in_a_round_trip_down_to_the_floor),
+        cmocka_unit_test(loss_halves_once_in_a_round_trip_down_to_one_step),
         cmocka_unit_test(a_slower_link_does_the_same_at_longer_delays),
         cmocka_unit_test(low_allows_for_propagation_and_jitter),
         cmocka_unit_test(options_replace_the_parameters),
