@@ -45,8 +45,15 @@ static void run_for(struct world *world, uint64_t duration_ns)
     REQUIRE(world, outcome != SIM_NO_MEMORY, "the simulator is out of memory");
 }
 
+/* The counts alone can balance by chance, since a message that waits its turn is counted early. */
 static bool has_receives_under_way(const struct process *process)
 {
+    const struct world *world = process->world;
+    for (const struct receive_record *receive = world->receives;
+         receive < world->receives + world->receive_count; receive++)
+        if (receive->owner == process && receive->posted && !receive->completed &&
+            !(receive->request.flags & SLEET_QUIET))
+            return true;
     return inspect(process)->counters.messages_received + process->failed_receives !=
            process->receives;
 }
