@@ -20,6 +20,8 @@ IS_MPICH = VERSION.startswith("HYDRA")
 UNUSED = "no process of this job reported using Sleet"
 LAB = Fabric("launch")
 LAB_VARIABLES = {"FABRIC_LOGIN": "clean", "OMPI_MCA_odls_base_sigkill_timeout": "0"}
+# With or without Sleet, Open MPI 5's launcher sometimes waits for ever for ranks that end at once.
+LINGER = "; sleep 1"
 
 open_mpi_only = unittest.skipIf(IS_MPICH, "for Open MPI")
 
@@ -30,7 +32,7 @@ def mpirun(*arguments):
 
 def show(*names):
     """A rank that prints these variables on one line."""
-    return "sh", "-c", "echo rank " + " ".join(f'"${name}"' for name in names)
+    return "sh", "-c", "echo rank " + " ".join(f'"${name}"' for name in names) + LINGER
 
 
 def launch(*arguments, sleet=SLEET, folder=None, **variables):
@@ -83,7 +85,7 @@ class LauncherTest(unittest.TestCase):
     @open_mpi_only
     def test_users_agent_still_runs_and_a_bare_name_is_found(self):
         agent = self.script("agent", 'OWN=1 exec "./$1"')
-        self.script("bare", 'echo rank "$OWN" "$FI_PROVIDER"')
+        self.script("bare", 'echo rank "$OWN" "$FI_PROVIDER"' + LINGER)
         run = launch(*mpirun("bare"), folder=self.folder, OMPI_MCA_orte_fork_agent=agent,
                      PRTE_MCA_odls_base_exec_agent=agent)
         self.assert_every_rank_prints(run, "1 sleet")
