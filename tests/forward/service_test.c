@@ -7,6 +7,7 @@
 #include <pthread.h>
 #include <setjmp.h>
 #include <stdarg.h>
+#include <stdatomic.h>
 #include <sys/eventfd.h>
 #include <unistd.h>
 
@@ -26,6 +27,32 @@ bool node_allows(const struct node *asker, sleet_tenant tenant, const struct hos
 {
     return asker == &node && tenant == 0 && host_is_loopback(host);
 }
+
+static json_int_t count(const char *name)
+{
+    json_t *counters = forward_service.counters(service);
+    json_int_t value = json_integer_value(json_object_get(counters, name));
+    json_decref(counters);
+    return value;
+}
+
+/* Streams that were counted as refused or reset, less the RESETs that the node has posted. */
+static _Atomic json_int_t least_lead;
+
+// NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
+int __real_sleet_post_send(sleet_endpoint *endpoint, const struct sleet_send_request *send);
+int __wrap_sleet_post_send(sleet_endpoint *endpoint, const struct sleet_send_request *send);
+
+int __wrap_sleet_post_send(sleet_endpoint *endpoint, const struct sleet_send_request *send)
+{
+    static json_int_t posted;
+    if (endpoint == node.endpoint && frame_kind_of(send->tag) == FRAME_RESET) {
+        json_int_t lead = count("streams_refused") + count("streams_reset") - ++posted;
+        least_lead = lead < least_lead ? lead : least_lead;
+    }
+    return __real_sleet_post_send(endpoint, send);
+}
+// NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
 
 static void *serve(void *unused)
 {
@@ -177,6 +204,17 @@ static void a_broken_rule_resets_only_its_stream(void **state)
     hear(FRAME_END, 5);
 }
 
+static void every_reset_was_counted_before_it_was_sent(void **state)
+{
+    (void)state;
+    json_int_t refused = count("streams_refused");
+    strcpy(request.target.host, "0.0.0.0");
+    ask(30, FORWARD_VERSION, 0);
+    assert_int_equal(hear(FRAME_RESET, 30).cause, CAUSE_NOT_ALLOWED);
+    assert_int_equal(count("streams_refused"), refused + 1);
+    assert_int_equal(least_lead, 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -184,6 +222,7 @@ int main(void)
         cmocka_unit_test(an_end_waits_for_late_data_and_strange_messages_pass),
         cmocka_unit_test(the_node_keeps_to_its_credit),
         cmocka_unit_test(a_broken_rule_resets_only_its_stream),
+        cmocka_unit_test(every_reset_was_counted_before_it_was_sent),
     };
     return cmocka_run_group_tests(tests, set_up, tear_down);
 }

@@ -91,8 +91,11 @@ void stream_reset(struct stream *stream, uint8_t cause, const char *format, ...)
     va_start(arguments, format);
     vsnprintf(frame.reason, sizeof frame.reason, format, arguments);
     va_end(arguments);
-    outgoing_send_control(stream, &frame);
+    /* Closing counts the stream, which must be done by the time that the peer hears. */
+    stream->references++;
     stream_close(stream, cause, frame.reason);
+    outgoing_send_control(stream, &frame);
+    stream_release(stream);
 }
 
 /* The most bytes that the next DATA may have. */

@@ -128,8 +128,10 @@ json_t *daemon_read_counters(struct daemon *daemon)
     const struct relay_rules *rules = &daemon->relay.rules;
     json_t *services = count_services(daemon, count_endpoint(&daemon->node));
     pthread_mutex_lock(&daemon->rules_lock);
+    /* First, since it waits for each worker to count what it has sent, for the tenants too. */
+    json_t *stages = count_stages(daemon);
     json_t *all =
-        json_pack("{ss so so so so}", "type", "counters", "stages", count_stages(daemon), "tenants",
+        json_pack("{ss so so so so}", "type", "counters", "stages", stages, "tenants",
                   count_tenants(rules), "functions", count_functions(rules), "services", services);
     pthread_mutex_unlock(&daemon->rules_lock);
     return all;
