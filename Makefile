@@ -66,9 +66,8 @@ package:
 	cpack --config "$(BUILD)/CPackConfig.cmake" -B "$(BUILD)"
 
 bench: all
-	@scripts/install-packages mpi lab servers
+	@scripts/install-packages mpi lab redis
 	lab/publish --build "$(BUILD)" --rounds $(ROUNDS) $(SCENARIOS)
-	$(if $(SCENARIOS),,lab/show --build "$(BUILD)" --plot docs/lab.svg)
 
 clean:
 	rm -rf "$(BUILD)"

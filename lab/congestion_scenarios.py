@@ -9,7 +9,6 @@ from itertools import product
 from perf_scenarios import Run, repeat
 from verdict import judge
 
-SCENARIOS = ["congestion"]
 FLAGS = ["", *(f"--congestion {name}{rate}" for name in ("dcqcn", "timely")
                for rate in ("", " --link-rate 800mbit"))]
 FAULTS = ["", "ecn 300", "loss 1"]
@@ -17,6 +16,9 @@ FAULTS = ["", "ecn 300", "loss 1"]
 
 def result_name(flags: str, fault: str) -> str:
     return f"congestion ({flags or 'no flags'}; {fault or 'no fault'})"
+
+
+SCENARIOS = {result_name(*cell): cell for cell in product(FLAGS, FAULTS)}
 
 
 def measure(run: Run, flags: str, fault: str) -> tuple[float, float]:
@@ -28,8 +30,7 @@ def measure(run: Run, flags: str, fault: str) -> tuple[float, float]:
 
 
 def compare(new_run: Callable[[ExitStack], Run], rounds: int, name: str) -> bool:
-    for flags, fault in product(FLAGS, FAULTS):
-        runs = repeat(partial(measure, flags=flags, fault=fault), new_run, rounds)
-        goodput, resent = (statistics.median(column) for column in zip(*runs))
-        judge(result_name(flags, fault), goodput, " Mbit/s", ">=", None, f"{resent:.0%} resent")
-    return True
+    flags, fault = SCENARIOS[name]
+    runs = repeat(partial(measure, flags=flags, fault=fault), new_run, rounds)
+    goodput, resent = (statistics.median(column) for column in zip(*runs))
+    return judge(name, goodput, " Mbit/s", ">=", None, f"{resent:.0%} resent")

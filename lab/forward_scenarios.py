@@ -103,6 +103,6 @@ def compare(new_run: Callable[[ExitStack], Run], rounds: int, name: str) -> bool
     scenario = SCENARIOS[name]
     pairs = repeat(lambda run: measure(run, scenario), new_run, rounds)
     forwarded, direct = (statistics.median(side) for side in zip(*pairs))
-    return judge(name, statistics.median(own / theirs for own, theirs in pairs), "x", ">=",
-                 scenario.target,
+    return judge(name, statistics.median(own / theirs for own, theirs in pairs), "x",
+                 "<=" if scenario.unit == "us" else ">=", scenario.target,
                  listed({"forwarded": forwarded, "direct": direct}, scenario.unit))

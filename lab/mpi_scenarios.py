@@ -156,5 +156,6 @@ class MpiComparison:
         is_time = scenario.figure.endswith("_us")
         best = min(medians.values()) if is_time else max(medians.values())
         figures = {scenario.subject: statistics.median(own), **medians}
+        absent = "".join(f"; {peer} failed" for peer in theirs if peer not in medians)
         return judge(name, statistics.median(own) / best, "x", "<=" if is_time else ">=",
-                     scenario.target, listed(figures, scenario.figure))
+                     scenario.target, listed(figures, scenario.figure) + absent)

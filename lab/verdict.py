@@ -1,6 +1,7 @@
 """How lab/compare states a figure beside its target, and keeps it for lab/publish."""
 
-from collections.abc import Mapping
+import signal
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 # How the name of a figure may end, and the unit that this stands for.
@@ -68,3 +69,19 @@ def miss(name: str, reason: str) -> bool:
     results.append(Result(name, reason))
     print(f"{name}: MISSED: {reason}", flush=True)
     return False
+
+
+def attempt(name: str, measure: Callable[[], bool], limit_s: float) -> bool:
+    """Makes a miss of whatever goes wrong, a hang too, so that the other scenarios still run."""
+    def give_up(*_: object) -> None:
+        raise RuntimeError(f"it did not end in {limit_s:g} s")
+
+    signal.signal(signal.SIGALRM, give_up)
+    # Again and again, since the cleaning up may hang as well.
+    signal.setitimer(signal.ITIMER_REAL, limit_s, limit_s)
+    try:
+        return measure()
+    except Exception as error:
+        return miss(name, (str(error) if isinstance(error, RuntimeError) else repr(error)).strip())
+    finally:
+        signal.setitimer(signal.ITIMER_REAL, 0)

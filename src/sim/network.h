@@ -1,11 +1,9 @@
 /* A leaf-spine network in virtual time, whose hosts each run the real core. The same setup and the
  * same calls always give the same run.
  *
- *         spine 0     spine 1           Each leaf has one link to each spine, and picks among them
- *          |    \     /    |            by a hash of the 5-tuple. Each direction of a link is a
- * port: leaf 0       leaf 1           a queue, a transmitter and a wire. Switches store and / \ /
- * \           forward. Host h is on leaf h / hosts_per_leaf, and its host 0  host 1  host 2  host 3
- * interface i has the IPv4 address 10.i.0.0 + h + 1.
+ * Each leaf has one link to each spine, and picks among them by a hash of the 5-tuple. Each
+ * direction of a link is a port: a queue, a transmitter and a wire. Switches store and forward.
+ * Host h is on leaf h / hosts_per_leaf, and its interface i has the IPv4 address 10.i.0.0 + h + 1.
  *
  * Create a network, start its hosts, post operations on sim_engine(), and call sim_run(). Anything
  * that is to happen later, such as a fault, goes in a callback given to sim_at(). Callbacks may

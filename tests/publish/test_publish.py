@@ -5,14 +5,15 @@ import os
 import re
 import subprocess
 import tempfile
+import threading
 import unittest
 from dataclasses import asdict
 from pathlib import Path
 
-from congestion_scenarios import FAULTS, FLAGS, result_name
+import congestion_scenarios
 from measured_figures import MeasuredFigures
 from simulated_figures import SimulatedFigures
-from verdict import Result, listed
+from verdict import Result, attempt, listed, results
 
 DOCS = Path(__file__).resolve().parents[2] / "docs"
 SLEET = Path(os.environ["SLEET"])
@@ -60,6 +61,14 @@ class Publish(unittest.TestCase):
         self.assertIn("| failed | at most 0.5x |", self.published(failure))
         self.assertIn("1 of 3 runs failed", self.published(tail(0.3), tail(0.4), failure))
 
+    def test_a_scenario_that_breaks_or_hangs_is_only_a_miss(self):
+        self.addCleanup(results.clear)
+        self.assertFalse(attempt("broken", lambda: {}["figure"], 100))
+        self.assertFalse(attempt("hung", threading.Event().wait, 0.2))
+        self.assertTrue(attempt("sound", lambda: True, 100))
+        self.assertEqual(results, [Result("broken", "KeyError('figure')"),
+                                   Result("hung", "it did not end in 0.2 s")])
+
     def test_a_new_scenario_gets_one_row(self):
         new = Result("new", "a|b", 12.34, " ms")
         page = self.published(new)
@@ -73,10 +82,9 @@ class Publish(unittest.TestCase):
                          "needless 0.0123%, 30 Mbit/s")
 
     def test_each_result_of_congestion_has_its_cell(self):
-        results = [Result(result_name(flags, fault), "9% resent", 4321)
-                   for flags in FLAGS for fault in FAULTS]
-        page = self.published(*results, page=(DOCS / "congestion.md").read_text())
-        self.assertEqual(page.count("4321, with 9% resent"), len(results))
+        cells = [Result(name, "9% resent", 4321) for name in congestion_scenarios.SCENARIOS]
+        page = self.published(*cells, page=(DOCS / "congestion.md").read_text())
+        self.assertEqual(page.count("4321, with 9% resent"), len(cells))
 
     def test_each_simulation_in_the_docs_is_understood(self):
         """With stand-ins for the runs, which would take minutes."""
