@@ -8,6 +8,16 @@ if(SLEET_HAS_GOLD AND CMAKE_C_COMPILER_ID STREQUAL GNU)
   add_link_options(-fuse-ld=gold)
 endif()
 
+# Runs unittest modules of the calling folder. Further arguments are variables, as NAME=VALUE.
+function(add_python_test name label modules)
+  add_test(NAME ${name} COMMAND Python3::Interpreter -B -m unittest -v ${modules}
+           WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+  set(root ${PROJECT_SOURCE_DIR})
+  set(environment SLEET=$<TARGET_FILE:sleet_command> ${ARGN}
+                  PYTHONPATH=${root}/lab:${root}/tests/cli:${root}/tests/lab)
+  set_tests_properties(${name} PROPERTIES LABELS ${label} TIMEOUT 300 ENVIRONMENT "${environment}")
+endfunction()
+
 file(GLOB parts CONFIGURE_DEPENDS */CMakeLists.txt)
 foreach(part ${parts})
   get_filename_component(folder ${part} DIRECTORY)

@@ -7,9 +7,4 @@ foreach(name dcqcn faults incast parts permutation)
   set_tests_properties(experiment_${name} PROPERTIES LABELS sim TIMEOUT 600)
 endforeach()
 
-set(environment
-  SLEET=$<TARGET_FILE:sleet_command>
-  PYTHONPATH=${PROJECT_SOURCE_DIR}/lab:${PROJECT_SOURCE_DIR}/tests/cli)
-add_test(NAME cli_sim COMMAND Python3::Interpreter -B -m unittest -v test_command
-         WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
-set_tests_properties(cli_sim PROPERTIES LABELS cli TIMEOUT 300 ENVIRONMENT "${environment}")
+add_python_test(cli_sim cli test_command)

@@ -9,12 +9,6 @@ add_executable(group_test main.c api_test.c hostile_test.c join_test.c ../unit/b
 target_include_directories(group_test PRIVATE ../unit)
 target_link_libraries(group_test PRIVATE group_test_support PkgConfig::CMOCKA)
 add_test(NAME group_library COMMAND group_test)
+set_tests_properties(group_chaos group_library PROPERTIES LABELS group TIMEOUT 300)
 
-set(environment
-  SLEET=$<TARGET_FILE:sleet_command>
-  TRAIN=$<TARGET_FILE:train>
-  PYTHONPATH=${PROJECT_SOURCE_DIR}/lab:${PROJECT_SOURCE_DIR}/tests/cli)
-add_test(NAME group_commands COMMAND Python3::Interpreter -B -m unittest -v test_commands
-         WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
-set_tests_properties(group_commands PROPERTIES ENVIRONMENT "${environment}")
-set_tests_properties(group_chaos group_library group_commands PROPERTIES LABELS group TIMEOUT 300)
+add_python_test(group_commands group test_commands TRAIN=$<TARGET_FILE:train>)

@@ -1,4 +1,4 @@
-# The first makes a build of its own, which one folder's tests need do only once.
+# The test `install` makes a build of its own, so it would be the same test in these builds.
 if(CMAKE_CROSSCOMPILING OR SLEET_SANITIZE)
   return()
 endif()

@@ -11,8 +11,5 @@ if(CMAKE_CROSSCOMPILING)
   set(parts)
 endif()
 foreach(part ${parts})
-  add_test(NAME promises_${part} COMMAND Python3::Interpreter -B -m unittest -v test_${part}
-           WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
-  set_tests_properties(promises_${part} PROPERTIES LABELS promises TIMEOUT 300
-                       ENVIRONMENT "BUILD=${PROJECT_BINARY_DIR};PYTHONPATH=${PROJECT_SOURCE_DIR}/lab")
+  add_python_test(promises_${part} promises test_${part} BUILD=${PROJECT_BINARY_DIR})
 endforeach()

@@ -1,5 +1,3 @@
-pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
-
 add_library(provider_harness STATIC harness.c fixtures.c)
 target_compile_definitions(provider_harness PRIVATE PROVIDER_FOLDER="$<TARGET_FILE_DIR:sleet-fi>")
 target_include_directories(provider_harness PUBLIC ${PROJECT_SOURCE_DIR}/include)

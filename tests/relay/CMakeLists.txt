@@ -1,5 +1,3 @@
-find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
-
 add_library(relay_bench STATIC bench.c ../unit/bytes.c)
 target_link_libraries(relay_bench PUBLIC sleet_cli_node PkgConfig::CMOCKA)
 target_include_directories(relay_bench PUBLIC ../unit)
@@ -10,16 +8,9 @@ foreach(name policy config forward reply)
   set_tests_properties(relay_${name} PROPERTIES LABELS unit TIMEOUT 60)
 endforeach()
 
-set(environment SLEET=$<TARGET_FILE:sleet_command>
-  PYTHONPATH=${PROJECT_SOURCE_DIR}/lab:${PROJECT_SOURCE_DIR}/tests/cli:${PROJECT_SOURCE_DIR}/tests/lab)
-function(add_relay_test name label module)
-  add_test(NAME ${name} COMMAND Python3::Interpreter -B -m unittest -v ${module}
-           WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
-  set_tests_properties(${name} PROPERTIES LABELS ${label} TIMEOUT 240 ENVIRONMENT "${environment}"
-                       SKIP_REGULAR_EXPRESSION "OK \\(skipped")
-endfunction()
-add_relay_test(cli_node cli test_node)
-add_relay_test(lab_relays lab test_lab)
+add_python_test(cli_node cli test_node)
+add_python_test(lab_relays lab test_lab)
+set_tests_properties(cli_node lab_relays PROPERTIES SKIP_REGULAR_EXPRESSION "OK \\(skipped")
 
 add_test(NAME lab_mpi_via COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/run-mpi $<TARGET_FILE_DIR:sleet-fi>
          $<TARGET_FILE:sleet_command> $<TARGET_FILE:mpi_checks>)

@@ -9,13 +9,8 @@ add_executable(store_client client.c ../unit/bytes.c)
 target_include_directories(store_client PRIVATE ../unit)
 target_link_libraries(store_client PRIVATE sleet_static PkgConfig::CMOCKA)
 
-set(environment
-  SLEET=$<TARGET_FILE:sleet_command>
+add_python_test(memory_service cli "test_nodes;test_plugins"
   CLIENT=$<TARGET_FILE:store_client>
   LIBRARY=$<TARGET_FILE:sleet_shared>
   TOP_K=$<TARGET_FILE:top_k>
-  TOP_K_CLIENT=$<TARGET_FILE:top_k_client>
-  PYTHONPATH=${PROJECT_SOURCE_DIR}/lab:${PROJECT_SOURCE_DIR}/tests/cli)
-add_test(NAME memory_service COMMAND Python3::Interpreter -B -m unittest -v test_nodes test_plugins
-         WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
-set_tests_properties(memory_service PROPERTIES LABELS cli TIMEOUT 240 ENVIRONMENT "${environment}")
+  TOP_K_CLIENT=$<TARGET_FILE:top_k_client>)
