@@ -148,7 +148,6 @@ enum sim_outcome sim_run(struct sim_network *network, uint64_t until_ns)
                 network->events.now_ns = max_u64(network->events.now_ns, until_ns);
             return event_queue_is_empty(&network->events) ? SIM_IDLE : SIM_TIME_UP;
         }
-        network->totals.events++;
         if (event->kind == EVENT_ARRIVAL)
             fabric_forward(network, CONTAINER_OF(event, struct packet, event));
         else if (event->kind == EVENT_PORT_FREE)

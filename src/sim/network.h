@@ -213,8 +213,6 @@ struct sim_port_statistics sim_statistics(const struct sim_network *network,
 void sim_reset_statistics(struct sim_network *network);
 
 struct sim_totals {
-    uint64_t events;
-    uint64_t packet_hops;
     uint64_t packets_in_network;
     uint64_t digest; /* of what reached each host and when, to compare runs by */
 };

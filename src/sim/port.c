@@ -71,7 +71,6 @@ static void transmit(struct sim_network *network, struct port *port, struct pack
         port->statistics.marks++;
     }
     occupy_transmitter(port, packet_wire_bytes(packet), network->events.now_ns);
-    network->totals.packet_hops++;
     packet->came_by = port;
     if (port->faulty)
         fault_carry(network, port, packet, port->free_ns + port->delay_ns);
