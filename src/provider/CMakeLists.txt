@@ -1,41 +1,7 @@
 pkg_check_modules(LIBFABRIC REQUIRED IMPORTED_TARGET GLOBAL libfabric>=1.17)
 
-add_library(sleet-fi MODULE
-  access.c
-  address.c
-  arithmetic.c
-  atomic.c
-  av.c
-  backlog.c
-  binding.c
-  completion.c
-  counter.c
-  cq.c
-  domain.c
-  endpoint.c
-  eq.c
-  fabric.c
-  hints.c
-  info.c
-  messages.c
-  mr.c
-  operation.c
-  peers.c
-  poll_set.c
-  progress.c
-  provider.c
-  receive.c
-  registry.c
-  rma.c
-  send.c
-  set.c
-  staging.c
-  transfer.c
-  unsupported.c
-  wait_set.c
-  waitable.c
-  waiter.c)
-target_include_directories(sleet-fi PRIVATE ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+add_library(sleet-fi MODULE ${sources})
 target_compile_definitions(sleet-fi PRIVATE
   PROVIDER_VERSION_MAJOR=${PROJECT_VERSION_MAJOR}
   PROVIDER_VERSION_MINOR=${PROJECT_VERSION_MINOR})

@@ -1,7 +1,6 @@
 add_library(sleet_cli_run STATIC command.c environment.c installation.c open_mpi.c supervise.c
   variables.c)
 target_link_libraries(sleet_cli_run PUBLIC sleet_cli_common)
-target_link_libraries(sleet_command PRIVATE sleet_cli_run)
 
 file(RELATIVE_PATH installed_folder ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR}/sleet)
 set_source_files_properties(installation.c PROPERTIES
