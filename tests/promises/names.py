@@ -83,6 +83,7 @@ class Survey:
     def json_sim(self) -> Iterator[Any]:
         for workload in ("incast", "mixed"):
             yield from self.records("sim", workload, "--hosts=8", "--flows=7", "--size=64k")
+        yield from self.records("sim", "allreduce", "--size=64k")
 
     def full_node(self) -> Any:
         config = self.keys.folder / "node.conf"
