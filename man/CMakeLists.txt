@@ -15,7 +15,7 @@ set(pages ${CMAKE_CURRENT_BINARY_DIR}/pages)
 file(GLOB sources CONFIGURE_DEPENDS *.scd *.awk ../include/sleet/*.h)
 add_custom_command(OUTPUT ${pages}/man1/sleet.1
   COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/generate $<TARGET_FILE:sleet_command> ${SCDOC} ${pages}
-  DEPENDS sleet_command generate ../docs/install.md ../docs/node.md ${sources}
+  DEPENDS sleet_command generate ../docs/command.md ../docs/install.md ../docs/node.md ${sources}
   COMMENT "Making the manual pages"
   VERBATIM)
 add_custom_target(manual ALL DEPENDS ${pages}/man1/sleet.1)

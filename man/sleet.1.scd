@@ -20,8 +20,11 @@ on plain UDP and without root. MPI programs use it through libfabric, C programs
 
 # VALUES
 
-Sizes, times and rates take units, as in *64k*, *1.5MiB*, *200ms* and *10gbit*. The sizes *k* and
-*KiB* are 1,024 bytes, and *KB* is 1,000. A bare time is in seconds, and a rate is in bits a second.
+@section docs/command.md Values
+
+# OUTPUT
+
+@section docs/command.md Output
 
 # ENVIRONMENT
 
@@ -30,7 +33,7 @@ flag comes before its variable. *libsleet*(3) lists them.
 
 # EXIT STATUS
 
-@exit_status
+@section docs/command.md Exit status
 
 # FILES
 

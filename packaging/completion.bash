@@ -32,9 +32,9 @@ _sleet_complete_operand() { # WORD HELP OPERANDS_BEFORE
     _sleet_offer "$1" -W "$verbs"
   elif (($3 == 0)) && [[ $usage == *COMMAND* && $1 != */* ]]; then
     _sleet_offer "$1" -c
-  elif (($3 == 0)) && [[ $usage == *HOST* ]]; then
+  elif (($3 == 0)) && [[ $usage =~ HOST|PEER ]]; then
     _sleet_offer "$1" -A hostname
-  else
+  elif [[ $usage =~ FILE|COMMAND ]]; then
     _sleet_offer_files "$1"
   fi
 }
@@ -42,7 +42,7 @@ _sleet_complete_operand() { # WORD HELP OPERANDS_BEFORE
 _sleet() {
   local sleet=${COMP_WORDS[0]/#\~/$HOME} word=$2 help argument='' operands=0 index
   COMPREPLY=()
-  if ((COMP_CWORD == 1)); then
+  if ((COMP_CWORD == 1)) || [[ $COMP_CWORD == 2 && ${COMP_WORDS[1]} == help ]]; then
     _sleet_offer "$word" -W "--help --version $("$sleet" --help 2>/dev/null |
       sed -nE 's/^  ([a-z]+) .*/\1/p')"
     return
@@ -58,7 +58,9 @@ _sleet() {
     esac
   done
 
-  if [[ $argument ]]; then
+  if ((operands > 0)) && [[ ${help%%$'\n'*} == *COMMAND* ]]; then
+    _sleet_offer_files "$word" # the flags from here on are that command's
+  elif [[ $argument ]]; then
     _sleet_complete_value "$word" "$argument"
   elif [[ $word == -* ]]; then
     _sleet_offer "$word" -W "$(sed -nE 's/^  (--[a-z0-9-]+)( .*)?$/\1/p' <<<"$help")"

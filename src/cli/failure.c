@@ -1,8 +1,9 @@
 #include "cli/failure.h"
 
-#include <ctype.h>
 #include <stdarg.h>
 #include <stdio.h>
+
+#include "cli/text.h"
 
 enum { LINE_BYTES = 1024 };
 
@@ -11,9 +12,7 @@ __attribute__((format(printf, 1, 0))) static void print_line(const char *format,
 {
     char line[LINE_BYTES];
     vsnprintf(line, sizeof line, format, arguments);
-    for (char *at = line; *at; at++)
-        if (iscntrl((unsigned char)*at))
-            *at = '?';
+    text_make_printable(line);
     fprintf(stderr, "sleet: %s\n", line);
 }
 

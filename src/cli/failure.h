@@ -9,5 +9,6 @@ enum exit_code { EXIT_OK = 0, EXIT_FAILED = 1, EXIT_USAGE = 2 };
 int fail(const char *format, ...) __attribute__((format(printf, 1, 2)));
 int fail_usage(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
-/* For a set-up call of the library. A wrong option is a fault of the command line. */
+/* For a set-up call of the library. A wrong option is a fault of the command line. An address or a
+ * file that cannot be used is not, however it is spelled. */
 int fail_setup(int status, const struct sleet_error *error);

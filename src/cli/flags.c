@@ -9,9 +9,11 @@
 #include "base/basics.h"
 #include "base/quantity.h"
 #include "cli/failure.h"
+#include "cli/text.h"
+#include "endpoint/endpoint.h"
 
 /* getopt_long() returns FIRST_CODE plus a flag's place in the table, clear of any letter. */
-enum { FIRST_CODE = 256, HELP_COLUMN = 28, PAGE_COLUMNS = 100, HELP_BYTES = 1024 };
+enum { FIRST_CODE = 256, HELP_COLUMN = 28, HELP_BYTES = 1024 };
 
 static size_t count_flags(const struct command_line *line)
 {
@@ -39,19 +41,7 @@ static const char *replaced_default(const struct command_line *line, const char 
 
 static void print_flag(const char *name, const char *argument, const char *help)
 {
-    int column = printf("  --%s %s", name, argument ? argument : "");
-    while (*help) {
-        int word = (int)strcspn(help, " ");
-        if (column > HELP_COLUMN && column + 1 + word > PAGE_COLUMNS) {
-            putchar('\n');
-            column = 0;
-        }
-        column +=
-            printf("%*s%.*s", column < HELP_COLUMN ? HELP_COLUMN - column : 1, "", word, help);
-        help += word;
-        help += strspn(help, " ");
-    }
-    putchar('\n');
+    text_print_wrapped(printf("  --%s %s", name, argument ? argument : ""), HELP_COLUMN, help);
 }
 
 static void print_option(const struct command_line *line,
@@ -226,6 +216,13 @@ int flags_run(struct command_line *line, int argc, char **argv,
     sleet_options_free(line->options);
     free(line->routes);
     return code;
+}
+
+int flags_resolve_options(const sleet_options *options, struct config *config)
+{
+    struct sleet_error error;
+    int status = options_resolve(options, config, &error);
+    return status < 0 ? fail_setup(status, &error) : EXIT_OK;
 }
 
 int flag_read_count(const char *name, const char *text, uint64_t most, uint64_t *count)

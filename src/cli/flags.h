@@ -6,6 +6,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "base/config.h"
+
 /* A flag whose argument is "FILE..." may be repeated. Its `text` is then an array of one more than
  * this many, which ends with NULL. */
 enum { MAX_FLAG_REPEATS = 32 };
@@ -57,6 +59,9 @@ int flags_run(struct command_line *line, int argc, char **argv,
 
 /* After parsing, sets a library option unless its flag or its variable has. */
 int flags_default_option(const struct command_line *line, const char *name, const char *value);
+
+/* The options as an endpoint would have them, from flags, variables and defaults. */
+int flags_resolve_options(const sleet_options *options, struct config *config);
 
 /* These leave the value alone if `text` is NULL, so that it can hold the default. */
 int flag_read_size(const char *name, const char *text, uint64_t *bytes);

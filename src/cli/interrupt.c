@@ -20,6 +20,12 @@ void interrupt_catch(void)
     sigaction(SIGTERM, &action, NULL);
 }
 
+void interrupt_catch_as_server(void)
+{
+    interrupt_catch();
+    signal(SIGPIPE, SIG_IGN);
+}
+
 bool interrupt_requested(void)
 {
     return requested;

@@ -1,7 +1,9 @@
 /* The sleet command: finds the subcommand and runs it. */
+#include <fcntl.h>
 #include <sleet/sleet.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "base/basics.h"
 #include "cli/commands.h"
@@ -65,8 +67,18 @@ static int dispatch(int argc, char **argv)
     return fail_usage("unknown command '%s'; 'sleet --help' lists them", name);
 }
 
+/* The first file or socket to be opened would take a closed descriptor's number, and get what we
+ * print. The stand-in can be neither read nor written. */
+static void reserve_standard_descriptors(void)
+{
+    for (int descriptor = STDIN_FILENO; descriptor <= STDERR_FILENO; descriptor++)
+        if (fcntl(descriptor, F_GETFD) < 0)
+            open("/", O_PATH | O_CLOEXEC);
+}
+
 int main(int argc, char **argv)
 {
+    reserve_standard_descriptors();
     /* A program that reads our output through a pipe wants each row when it happens. */
     setvbuf(stdout, NULL, _IOLBF, 0);
     int code = dispatch(argc, argv);

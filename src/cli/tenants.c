@@ -9,7 +9,7 @@
 
 #include "base/error.h"
 #include "cli/failure.h"
-#include "endpoint/endpoint.h"
+#include "cli/flags.h"
 #include "io/key_file.h"
 
 static int compare_numbers(const void *left, const void *right)
@@ -159,24 +159,19 @@ int tenants_open(struct tenants *tenants, sleet_endpoint *endpoint, const sleet_
 {
     *tenants = (struct tenants){.endpoint = endpoint, .path = path};
     struct config config;
-    struct sleet_error error;
-    int status = options_resolve(options, &config, &error);
+    int code = flags_resolve_options(options, &config);
+    if (code != EXIT_OK)
+        return code;
+    int status = config.key_file[0] ? SLEET_OK : sleet_tenant_revoke(endpoint, 0);
     if (status < 0)
-        return fail_setup(status, &error);
-    if (!config.key_file[0] && (status = sleet_tenant_revoke(endpoint, 0)) < 0)
         return fail("cannot shut out callers with no key: %s", sleet_status_text(status));
+    struct sleet_error error;
     return tenants_reload(tenants, &error) ? EXIT_OK : fail("%s: %s", path, error.reason);
 }
 
 const struct listed_tenant *tenants_find(const struct tenants *tenants, sleet_tenant number)
 {
     return find(&tenants->list, number);
-}
-
-const char *tenants_name(const struct tenants *tenants, sleet_tenant number)
-{
-    const struct listed_tenant *tenant = find(&tenants->list, number);
-    return tenant ? tenant->name : NULL;
 }
 
 void tenants_close(struct tenants *tenants)

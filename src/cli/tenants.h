@@ -31,7 +31,4 @@ bool tenants_read_key(const struct tenants *tenants, const struct listed_tenant 
 /* NULL for one that is not in the file. */
 const struct listed_tenant *tenants_find(const struct tenants *tenants, sleet_tenant number);
 
-/* NULL for the endpoint's own tenant, and for one that was revoked. */
-const char *tenants_name(const struct tenants *tenants, sleet_tenant number);
-
 void tenants_close(struct tenants *tenants);

@@ -1,4 +1,4 @@
-/* The parts of the command that compute something: percentiles, units, patterns and plans. */
+/* The parts of the command that compute something: percentiles, units, text, patterns and plans. */
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stddef.h>
@@ -10,6 +10,7 @@
 #include "cli/histogram.h"
 #include "cli/perf/pattern.h"
 #include "cli/perf/report.h"
+#include "cli/text.h"
 #include "cli/units.h"
 #include "endpoint/endpoint.h"
 
@@ -50,6 +51,32 @@ static void units__keep_three_digits_across_rounding(void **state)
     assert_string_equal(units_rate(999.7e6).text, "1.00 Gbit/s");
     assert_string_equal(units_duration(9996).text, "10.0 us");
     assert_string_equal(units_duration(3600 * SECOND).text, "3600 s");
+}
+
+static void text__keeps_just_what_jansson_takes_for_utf8(void **state)
+{
+    (void)state;
+    static const char *const endings[] = {"", "a", "\x80", "\xbf\xbf", "\x80\xc0"};
+    for (int pair = 0x100; pair <= 0xffff; pair++) {
+        for (size_t i = 0; i < ARRAY_LENGTH(endings); i++) {
+            char given[8], made[8];
+            snprintf(given, sizeof given, "%c%c%s", pair >> 8, pair & 0xff, endings[i]);
+            text_make_utf8(memcpy(made, given, strlen(given) + 1));
+            json_t *before = json_string(given), *after = json_string(made);
+            assert_non_null(after);
+            assert_int_equal(strcmp(made, given) == 0, before != NULL);
+            json_decref(before);
+            json_decref(after);
+        }
+    }
+}
+
+static void text__printable_has_no_controls(void **state)
+{
+    (void)state;
+    char text[] = "\t\x7f \xc2\x9b\x9b \xc2\xa0\xe2\x80\x9b \xe2\x80";
+    text_make_printable(text);
+    assert_string_equal(text, "?? ?? \xc2\xa0\xe2\x80\x9b ??");
 }
 
 static void pattern__shows_any_wrong_byte(void **state)
@@ -125,6 +152,8 @@ int main(void)
         cmocka_unit_test(histogram__small_samples_are_exact),
         cmocka_unit_test(histogram__any_sample_is_within_its_stated_error),
         cmocka_unit_test(units__keep_three_digits_across_rounding),
+        cmocka_unit_test(text__keeps_just_what_jansson_takes_for_utf8),
+        cmocka_unit_test(text__printable_has_no_controls),
         cmocka_unit_test(pattern__shows_any_wrong_byte),
         cmocka_unit_test(pattern__shows_misplaced_and_stale_bytes),
         cmocka_unit_test(network_loss__is_exact_only_without_socket_drops),

@@ -41,6 +41,13 @@ class DoctorTest(FolderTest):
         holder = Report([SLEET], server.address, self.key, *PATIENT)
         self.assertEqual(len(holder.all("udp", level="ok")), 3)
 
+    def test_server_with_a_key_says_that_its_caller_needs_one(self):
+        run = sleet("doctor", "--server", "--listen=127.0.0.1:0", "--seconds=1ms", self.key)
+        self.assertRegex(run.stdout, r"run: sleet doctor --key-file FILE 127\.0\.0\.1:\d+\n")
+
+    def test_checks_work_under_a_parent_that_ignores_its_children(self):
+        Report([shutil.which("env"), "--ignore-signal=CHLD", SLEET]).one("provider", level="ok")
+
     def test_settings_that_hurt(self):
         report = Report(["prlimit", "--nofile=200", SLEET], "--offload", "off", "--socket-buffer",
                         "512MiB", "--key-file", "absent\x1b.key", FI_PROVIDER_PATH=PROVIDER_FOLDER)
@@ -69,7 +76,7 @@ class DoctorTest(FolderTest):
 
     def test_mistakes(self):
         for line, words in {"a b": "'b'", "--server a": "'a'", "--seconds 1": "--server",
-                            "127.0.0.1:0": "one host", "--wait 0": "--wait",
+                            "--wait 0": "--wait",
                             "--server --listen :0 --interface=": "--insecure"}.items():
             self.assert_fails(sleet("doctor", *line.split()), 2, words)
 

@@ -1,7 +1,5 @@
 /* The command line of `sleet doctor`. */
 #include <sleet/tenant.h>
-#include <stdio.h>
-#include <stdlib.h>
 
 #include "cli/commands.h"
 #include "cli/destination.h"
@@ -9,7 +7,7 @@
 #include "cli/failure.h"
 #include "cli/flags.h"
 #include "cli/perf/protocol.h"
-#include "endpoint/endpoint.h"
+#include "cli/values.h"
 #include "io/clock.h"
 
 static const char synopsis[] =
@@ -25,33 +23,23 @@ static const char synopsis[] =
     "\n"
     "The exit status is 1 if there is a problem, and 0 if there are only warnings.";
 
-static const uint64_t LONGEST_TIME_NS = 24 * 3600 * SECOND;
-
 struct arguments {
     const char *server, *insecure, *seconds, *wait, *json;
 };
 
 static struct echo_sockets sockets;
 
-static int read_time(const char *name, const char *text, uint64_t *nanoseconds)
-{
-    int code = flag_read_duration(name, text, nanoseconds);
-    if (code == EXIT_OK && (!*nanoseconds || *nanoseconds > LONGEST_TIME_NS))
-        return fail_usage("--%s must be more than 0, and at most a day", name);
-    return code;
-}
-
 static int serve(const struct arguments *given, const struct config *config)
 {
     uint64_t life_ns = 600 * SECOND;
-    int code = read_time("seconds", given->seconds, &life_ns);
+    int code = value_read_time("--seconds", given->seconds, "1ns", "24h", &life_ns);
     if (code == EXIT_OK)
         code = echo_open(&sockets, config);
     if (code != EXIT_OK)
         return code;
     bool is_private = sockets.local.bound && host_is_loopback(&sockets.local.identity.hosts[0]);
     if (*config->key_file || given->insecure || is_private)
-        code = echo_serve(&sockets, monotonic_ns() + life_ns, given->json);
+        code = echo_serve(&sockets, monotonic_ns() + life_ns, *config->key_file, given->json);
     else
         code = fail_usage("with no --key-file, anyone could have this server send them packets; "
                           "give --insecure to allow that");
@@ -80,7 +68,7 @@ static int examine(const struct arguments *given, const struct config *config,
 {
     struct address peer;
     uint64_t patience_ns = 5 * SECOND;
-    int code = read_time("wait", given->wait, &patience_ns);
+    int code = value_read_time("--wait", given->wait, "1ns", "24h", &patience_ns);
     if (code == EXIT_OK && peer_text)
         code = destination_read(peer_text, PERF_DEFAULT_PORT, &peer);
     if (code != EXIT_OK)
@@ -110,13 +98,11 @@ static int run(const struct command_line *line, void *arguments)
         return fail_usage("--seconds and --insecure are for --server, and --wait is not");
     int code =
         given->server ? flags_default_option(line, "listen", ":" PERF_DEFAULT_PORT) : EXIT_OK;
+    struct config config;
+    if (code == EXIT_OK)
+        code = flags_resolve_options(line->options, &config);
     if (code != EXIT_OK)
         return code;
-    struct config config;
-    struct sleet_error error;
-    int status = options_resolve(line->options, &config, &error);
-    if (status < 0)
-        return fail_setup(status, &error);
     return given->server ? serve(given, &config)
                          : examine(given, &config, line->operand_count ? line->operands[0] : NULL);
 }

@@ -13,8 +13,7 @@ struct echo {
     uint32_t label;
     uint64_t cookie; /* shows that the caller receives at its address */
 
-    /* In a request with the right cookie. Any other gets the shortest answer, where it came from.
-     */
+    /* In a request with the right cookie. Any other gets the shortest answer, at its source. */
     uint8_t answer_socket;
     uint16_t answer_port; /* an answer has its request's source port here, which NAT may change */
     uint16_t answer_bytes;
@@ -62,4 +61,4 @@ MUST_CHECK bool echo_read(const struct echo_sockets *sockets, const struct datag
 uint32_t echo_mtu_bytes(const struct echo_sockets *sockets, const struct host *towards);
 
 /* Answers until the deadline, or SIGINT or SIGTERM. Returns an enum exit_code. */
-int echo_serve(const struct echo_sockets *sockets, uint64_t deadline_ns, bool json);
+int echo_serve(const struct echo_sockets *sockets, uint64_t deadline_ns, bool has_key, bool json);

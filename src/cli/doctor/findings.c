@@ -1,48 +1,25 @@
 #include "cli/doctor/findings.h"
 
 #include <arpa/inet.h>
-#include <ctype.h>
 #include <stdarg.h>
 #include <stdio.h>
 
 #include "cli/failure.h"
 #include "cli/json_line.h"
+#include "cli/text.h"
 
-enum { TEXT_BYTES = 2048, TEXT_COLUMN = 20, PAGE_COLUMNS = 100 };
+enum { TEXT_BYTES = 2048, TEXT_COLUMN = 20 };
 
 static const char *const level_names[LEVELS] = {"ok", "warning", "problem"};
-
-/* Findings quote paths and other programs, whose text must not steer the terminal or spoil JSON. */
-static void make_printable(char *text)
-{
-    json_t *as_json = json_string(text);
-    for (; *text; text++)
-        if (iscntrl((unsigned char)*text) || (!as_json && !isascii(*text)))
-            *text = '?';
-    json_decref(as_json);
-}
-
-static void print_wrapped(int column, const char *text)
-{
-    while (*text) {
-        int word = (int)strcspn(text, " ");
-        if (column > TEXT_COLUMN && column + 1 + word > PAGE_COLUMNS)
-            column = printf("\n") - 1;
-        column +=
-            printf("%*s%.*s", column < TEXT_COLUMN ? TEXT_COLUMN - column : 1, "", word, text);
-        text += word + strspn(text + word, " ");
-    }
-    putchar('\n');
-}
 
 static void print_finding(struct findings *findings, enum level level, char *text)
 {
     char *remedy = level == LEVEL_OK ? NULL : strrchr(text, '\n');
     if (remedy) {
         *remedy++ = '\0';
-        make_printable(remedy);
+        text_make_printable(remedy);
     }
-    make_printable(text);
+    text_make_printable(text);
     findings->counts[level]++;
     if (findings->json) {
         json_t *line = json_pack("{ss ss ss ss ss?}", "type", "finding", "check", findings->check,
@@ -50,9 +27,10 @@ static void print_finding(struct findings *findings, enum level level, char *tex
         json_object_update(line, findings->figures);
         json_line_print(line);
     } else {
-        print_wrapped(printf("%-8s %s", level_names[level], findings->check), text);
+        text_print_wrapped(printf("%-8s %s", level_names[level], findings->check), TEXT_COLUMN,
+                           text);
         if (remedy)
-            print_wrapped(printf("%-8s %s", "", "  remedy:"), remedy);
+            text_print_wrapped(printf("%-8s %s", "", "  remedy:"), TEXT_COLUMN, remedy);
     }
     json_decref(findings->figures);
     findings->figures = NULL;

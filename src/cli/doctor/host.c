@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "cli/doctor/checks.h"
+#include "cli/json_line.h"
 #include "cli/units.h"
 #include "io/interface.h"
 
@@ -36,7 +37,8 @@ static void check_interface(struct findings *findings, const struct interface_li
     }
     struct address_text address = host_text(&chosen->host);
     findings->check = "interface";
-    findings->figures = json_pack("{ss ss}", "interface", chosen->name, "address", address.text);
+    findings->figures =
+        json_pack("{so ss}", "interface", json_any_text(chosen->name), "address", address.text);
     if (host_is_loopback(&chosen->host))
         found_fault(findings, LEVEL_WARNING,
                     "Sleet uses %s (%s), which no other host can reach\nFor work between hosts, "
@@ -61,7 +63,8 @@ static void check_mtu(struct findings *findings, const struct interface *interfa
 {
     unsigned mtu = interface->mtu_bytes;
     findings->check = "mtu";
-    findings->figures = json_pack("{ss si}", "interface", interface->name, "mtu_bytes", (int)mtu);
+    findings->figures =
+        json_pack("{so si}", "interface", json_any_text(interface->name), "mtu_bytes", (int)mtu);
     if (mtu < LEAST_MTU_BYTES)
         found_fault(findings, LEVEL_PROBLEM,
                     "%s has an MTU of %u, and Sleet needs %d\nAs root: ip link set %s mtu 1500",

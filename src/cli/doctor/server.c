@@ -74,16 +74,19 @@ static void answer(void *context, const struct datagram *datagram)
                   &reply, request.answer_bytes);
 }
 
-int echo_serve(const struct echo_sockets *sockets, uint64_t deadline_ns, bool json)
+int echo_serve(const struct echo_sockets *sockets, uint64_t deadline_ns, bool has_key, bool json)
 {
     struct server server = {.sockets = sockets, .json = json};
     uint8_t secret[HASH_BYTES];
     if (getentropy(secret, sizeof secret) != 0)
         return fail("cannot get random bytes: %m");
     hmac_key_init(&server.cookie_key, secret);
-    interrupt_catch();
+    interrupt_catch_as_server();
     struct address own = identity_address(&sockets->local.identity);
-    announce(&server, "listening", "On the other host, run: sleet doctor", address_text(&own).text);
+    announce(&server, "listening",
+             has_key ? "On the other host, run: sleet doctor --key-file FILE"
+                     : "On the other host, run: sleet doctor",
+             address_text(&own).text);
     while (!interrupt_requested() && monotonic_ns() < deadline_ns)
         echo_receive(sockets, min_u64(deadline_ns, monotonic_ns() + INTERRUPT_CHECK_NS), answer,
                      &server);

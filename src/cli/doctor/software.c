@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <rdma/fabric.h>
 #include <rdma/fi_errno.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -22,6 +23,7 @@ static bool capture(bool (*work)(const char *argument), const char *argument, co
     *output = text;
     *text = '\0';
     FILE *file = tmpfile();
+    signal(SIGCHLD, SIG_DFL); /* whoever started us may have ignored it, which loses the status */
     fflush(stdout);
     pid_t child = file ? fork() : -1;
     if (child == 0) {

@@ -62,8 +62,7 @@ static void take(void *context, const struct datagram *datagram)
 
 /* ---- Finding out who is there ---- */
 
-/* An endpoint would count a doctor's packet as malformed, so it is asked first, in its own terms.
- */
+/* An endpoint would count a doctor's packet as malformed, so it is asked first, in its terms. */
 static void greet(struct tour *tour, uint8_t socket, bool as_doctor)
 {
     if (as_doctor) {

@@ -34,8 +34,8 @@ struct tour {
     uint8_t trial_counts[DIRECTIONS];
 
     uint64_t session;
-    uint8_t
-        good_socket; /* has made a round trip, and so serves the direction that is not on trial */
+    /* Has made a round trip, and so serves the direction that is not on trial. */
+    uint8_t good_socket;
     uint16_t fences_sent, fence_seen;
 };
 

@@ -104,7 +104,6 @@ static void print_row(const struct allreduce_plan *plan, size_t count, const str
         printf(" %13.1f %8.4f %8.4f %7" PRId64, both[half].time_us, both[half].algorithm,
                both[half].bus, both[half].wrong);
     putchar('\n');
-    fflush(stdout);
 }
 
 static void print_summary(const struct bench *bench)

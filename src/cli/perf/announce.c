@@ -53,10 +53,9 @@ void announce_reload(const struct server *server, const char *failure)
     bool json = server->service->json;
     if (failure) {
         fail("%s: %s; the tenants stay as they were", tenants->path, failure);
-        /* The reason may quote a path, which need not be UTF-8. */
         if (json)
             json_line_print(
-                json_pack("{ss so*}", "type", "not_reloaded", "detail", json_string(failure)));
+                json_pack("{ss so}", "type", "not_reloaded", "detail", json_any_text(failure)));
     } else if (json) {
         json_line_print(json_pack(
             "{ss sI sI sI}", "type", "reloaded", "tenants", (json_int_t)tenants->list.count,

@@ -1,20 +1,21 @@
 /* The command line of `sleet perf`. */
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "cli/auto/auto_routes.h"
 #include "cli/auto/nodes.h"
 #include "cli/commands.h"
+#include "cli/destination.h"
 #include "cli/failure.h"
 #include "cli/flags.h"
 #include "cli/perf/allreduce.h"
 #include "cli/perf/client.h"
 #include "cli/perf/server.h"
 #include "cli/units.h"
-#include "io/resolve.h"
+#include "cli/values.h"
 
-#define LONGEST_TEST_NS (SECOND * 3600 * 24 * 365)
+#define LONGEST_TIME "8760h"
 #define DEFAULT_MAX_MESSAGE_BYTES (UINT64_C(8) << 30)
 #define MOST_CLIENTS 256
 
@@ -52,18 +53,10 @@ static uint64_t host_memory_bytes(void)
 
 static int read_size(const char *name, const char *text, uint64_t *bytes)
 {
-    int code = flag_read_size(name, text, bytes);
+    int code = value_read_size(name, text, "0", "1024TiB", bytes);
     if (code == EXIT_OK && *bytes > host_memory_bytes())
-        return fail_usage("--%s: %s is more than this host's %s of memory", name,
+        return fail_usage("%s: %s is more than this host's %s of memory", name,
                           units_size(*bytes).text, units_size(host_memory_bytes()).text);
-    return code;
-}
-
-static int read_duration(const char *name, const char *text, uint64_t *nanoseconds)
-{
-    int code = flag_read_duration(name, text, nanoseconds);
-    if (code == EXIT_OK && (*nanoseconds == 0 || *nanoseconds > LONGEST_TEST_NS))
-        return fail_usage("--%s must be more than 0 and at most a year", name);
     return code;
 }
 
@@ -83,12 +76,13 @@ static int run_server(const struct command_line *line, const struct arguments *a
         .tenants_file = arguments->tenants,
         .json = arguments->json,
     };
-    int code = read_size("max-size", arguments->max_size, &service.max_message_bytes);
+    int code = read_size("--max-size", arguments->max_size, &service.max_message_bytes);
     if (code == EXIT_OK)
-        code = read_duration("max-seconds", arguments->max_seconds, &service.max_duration_ns);
+        code = value_read_time("--max-seconds", arguments->max_seconds, "1ns", LONGEST_TIME,
+                               &service.max_duration_ns);
     if (code == EXIT_OK)
-        code = flag_read_count("max-clients", arguments->max_clients, MOST_CLIENTS,
-                               &service.max_clients);
+        code = value_read_count("--max-clients", arguments->max_clients, 1, MOST_CLIENTS,
+                                &service.max_clients);
     if (code == EXIT_OK)
         code = flags_default_option(line, "listen", ":" PERF_DEFAULT_PORT);
     return code == EXIT_OK ? perf_server_run(line->options, &service) : code;
@@ -103,34 +97,14 @@ static int read_plan(const struct arguments *arguments, struct perf_plan *plan)
                           "allreduce",
                           arguments->test);
     plan->message_bytes = perf_test_default_bytes(plan->test);
-    int code = read_size("size", arguments->size, &plan->message_bytes);
+    int code = read_size("--size", arguments->size, &plan->message_bytes);
     if (code == EXIT_OK)
-        code = flag_read_count("depth", arguments->depth, PERF_MAX_DEPTH, &plan->depth);
+        code = value_read_count("--depth", arguments->depth, 1, PERF_MAX_DEPTH, &plan->depth);
     if (code == EXIT_OK)
-        code = read_duration("seconds", arguments->seconds, &plan->duration_ns);
+        code = value_read_time("--seconds", arguments->seconds, "1ns", LONGEST_TIME,
+                               &plan->duration_ns);
     const char *fault = code == EXIT_OK ? perf_plan_fault(plan) : NULL;
     return fault ? fail_usage("%s", fault) : code;
-}
-
-/* The caller frees it. NULL without memory. */
-static char *with_port(const char *address)
-{
-    bool has_port = address_text_has_port(address);
-    char *complete;
-    return asprintf(&complete, "%s%s", address, has_port ? "" : ":" PERF_DEFAULT_PORT) < 0
-               ? NULL
-               : complete;
-}
-
-static int resolve_server(const char *address, struct sleet_name *name)
-{
-    char *complete = with_port(address);
-    if (!complete)
-        return fail("out of memory");
-    struct sleet_error error;
-    int status = sleet_name_parse(complete, name, &error);
-    free(complete);
-    return status < 0 ? fail_setup(status, &error) : EXIT_OK;
 }
 
 static int run_client(const struct command_line *line, const struct arguments *arguments)
@@ -148,7 +122,7 @@ static int run_client(const struct command_line *line, const struct arguments *a
     struct sleet_name server;
     int code = read_plan(arguments, &plan);
     if (code == EXIT_OK)
-        code = resolve_server(line->operands[0], &server);
+        code = destination_read_name(line->operands[0], PERF_DEFAULT_PORT, &server);
     return code == EXIT_OK ? perf_client_run(line->options, &server, &plan, arguments->json) : code;
 }
 
@@ -158,14 +132,15 @@ static int read_allreduce_plan(const struct arguments *arguments, struct allredu
                                     .iterations = 20,
                                     .wait_ns = 60 * SECOND,
                                     .json = arguments->json};
-    int code = read_size("size", arguments->size, &plan->least_bytes);
+    int code = read_size("--size", arguments->size, &plan->least_bytes);
     plan->most_bytes = plan->least_bytes;
     if (code == EXIT_OK)
-        code = read_size("max-size", arguments->max_size, &plan->most_bytes);
+        code = read_size("--max-size", arguments->max_size, &plan->most_bytes);
     if (code == EXIT_OK)
-        code = flag_read_count("iterations", arguments->iterations, INT32_MAX, &plan->iterations);
+        code = value_read_count("--iterations", arguments->iterations, 1, INT32_MAX,
+                                &plan->iterations);
     if (code == EXIT_OK)
-        code = read_duration("wait", arguments->wait, &plan->wait_ns);
+        code = value_read_time("--wait", arguments->wait, "1ns", LONGEST_TIME, &plan->wait_ns);
     if (code == EXIT_OK && plan->least_bytes % sizeof(float))
         return fail_usage("--size: an allreduce adds floats, so give a multiple of 4 bytes");
     if (code == EXIT_OK && plan->most_bytes < plan->least_bytes)
@@ -183,7 +158,7 @@ static int run_allreduce(const struct command_line *line, const struct arguments
         return fail_usage("give only the address of rank 0; '%s' is one too many",
                           line->operands[1]);
     const char *routes = flag_or_variable(line->routes, "SLEET_VIA");
-    if (routes && strcasecmp(routes, "auto") == 0)
+    if (routes && via_is_auto(routes))
         return fail_usage("--via auto is not for an allreduce; list its relays");
     struct allreduce_plan plan;
     bool has_rank = false;
@@ -201,7 +176,7 @@ static int run_allreduce(const struct command_line *line, const struct arguments
                           units_size(needed_bytes).text, units_size(host_memory_bytes()).text);
     if (!has_rank)
         return members_run_all(line->options, &plan);
-    char *address = with_port(line->operands[0]);
+    char *address = destination_with_port(line->operands[0], PERF_DEFAULT_PORT);
     code = address ? members_run_one(line->options, address, &plan) : fail("out of memory");
     free(address);
     return code;

@@ -12,23 +12,13 @@
 #include <unistd.h>
 
 #include "base/basics.h"
-#include "base/quantity.h"
 #include "cli/failure.h"
+#include "cli/values.h"
 
 /* A value as typed, and the flag or the variable that it came from. */
 struct source {
     const char *name, *text;
 };
-
-static int read_number(struct source source, uint64_t least, uint64_t most, uint32_t *number)
-{
-    uint64_t value;
-    if (!quantity_parse_count(source.text, &value) || value < least || value > most)
-        return fail_usage("%s: '%s' is not a number from %" PRIu64 " to %" PRIu64, source.name,
-                          source.text, least, most);
-    *number = (uint32_t)value;
-    return EXIT_OK;
-}
 
 static struct source variable(const char *name)
 {
@@ -51,8 +41,10 @@ int members_read(const char *rank, const char *members, struct allreduce_plan *p
     if (!all.text)
         return fail_usage("--test allreduce needs --members, unless an MPI launcher starts it");
     *has_rank = own.text;
-    int code = read_number(all, 1, SLEET_MAX_GROUP_MEMBERS, &plan->members);
-    return code == EXIT_OK && own.text ? read_number(own, 0, plan->members - 1, &plan->rank) : code;
+    int code = value_read_count32(all.name, all.text, 1, SLEET_MAX_GROUP_MEMBERS, &plan->members);
+    if (code != EXIT_OK)
+        return code;
+    return value_read_count32(own.name, own.text, 0, plan->members - 1, &plan->rank);
 }
 
 int members_run_one(const sleet_options *options, const char *address,

@@ -1,6 +1,7 @@
 /* Each tenant has --max-clients places of its own, so none can keep another waiting. */
 #include <inttypes.h>
 #include <stdio.h>
+#include <string.h>
 
 #include "cli/perf/service.h"
 #include "cli/units.h"
@@ -119,8 +120,9 @@ void places_take_request(struct server *server, sleet_peer client, json_t *reque
     struct session *session = session_new(server->endpoint, client);
     if (!session)
         return;
-    const char *name = tenants_name(&server->tenants, session->tenant);
-    snprintf(session->tenant_name, sizeof session->tenant_name, "%s", name ? name : "");
+    const struct listed_tenant *listed = tenants_find(&server->tenants, session->tenant);
+    if (listed)
+        memcpy(session->tenant_name, listed->name, sizeof session->tenant_name);
     struct census census = take_census(server, session->tenant);
     bool known = places_find(server, client) || find(server, client, SESSION_WAITING);
     list_append(&server->sessions, &session->link);

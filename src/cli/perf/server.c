@@ -124,7 +124,7 @@ int perf_server_run(const sleet_options *options, const struct perf_service *ser
     int status = sleet_open(options, &server.endpoint, &error);
     if (status < 0)
         return fail_setup(status, &error);
-    interrupt_catch();
+    interrupt_catch_as_server();
     int code = EXIT_OK;
     if (service->tenants_file) {
         interrupt_catch_hangup();

@@ -7,7 +7,7 @@ set_source_files_properties(installation.c PROPERTIES
   COMPILE_DEFINITIONS INSTALLED_FOLDER="${installed_folder}")
 
 # It starts before every rank of Open MPI, so it needs only libc. It lives beside the provider.
-add_executable(sleet-rank rank.c open_mpi.c variables.c ../failure.c)
+add_executable(sleet-rank rank.c open_mpi.c variables.c ../failure.c ../text.c)
 target_include_directories(sleet-rank PRIVATE ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
 set_target_properties(sleet-rank PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY})
 add_dependencies(sleet-fi sleet-rank)

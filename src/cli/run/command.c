@@ -10,7 +10,6 @@
 #include "cli/run/installation.h"
 #include "cli/run/supervise.h"
 #include "cli/run/variables.h"
-#include "endpoint/endpoint.h"
 #include "io/clock.h"
 #include "io/placement.h"
 #include "io/receipt.h"
@@ -82,14 +81,13 @@ static int prepare(const struct command_line *line, const struct arguments *give
                    struct receipt *receipt)
 {
     struct config config;
-    struct sleet_error error;
-    int status = options_resolve(line->options, &config, &error);
-    if (status < 0)
-        return fail_setup(status, &error);
+    int code = flags_resolve_options(line->options, &config);
+    if (code != EXIT_OK)
+        return code;
     char folder[PATH_MAX];
     if (!installation_find(folder))
         return fail("there is no " PROVIDER_FILE " in %s; build or install Sleet again", folder);
-    int code = choose_key(given, &config);
+    code = choose_key(given, &config);
     if (code != EXIT_OK)
         return code;
     struct host host = own_host(&config);

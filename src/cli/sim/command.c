@@ -6,7 +6,7 @@
 #include "cli/flags.h"
 #include "cli/sim/allreduce.h"
 #include "cli/sim/session.h"
-#include "endpoint/endpoint.h"
+#include "cli/values.h"
 
 static const char synopsis[] =
     "Usage: sleet sim incast|permutation|mixed|allreduce [FLAG...]\n"
@@ -36,18 +36,18 @@ static int run(const struct command_line *line, void *arguments)
         return fail_usage("give one workload; '%s' is one too many", line->operands[1]);
     given->workload = line->operand_count ? line->operands[0] : NULL;
     struct config config;
-    struct sleet_error error;
-    int status = options_resolve(line->options, &config, &error);
-    if (status < 0)
-        return fail_setup(status, &error);
+    int code = flags_resolve_options(line->options, &config);
+    if (code != EXIT_OK)
+        return code;
     struct sim_plan plan;
     struct sim_output output = {given->json, given->plot, 2 * SECOND};
     bool reduces = given->workload && strcmp(given->workload, "allreduce") == 0;
-    int code = reduces ? sim_allreduce_prepare(given) : EXIT_OK;
+    code = reduces ? sim_allreduce_prepare(given) : EXIT_OK;
     if (code == EXIT_OK)
         code = plan_read(given, &config, &plan);
     if (code == EXIT_OK)
-        code = flag_read_duration("progress", given->progress, &output.progress_interval_ns);
+        code = value_read_time("--progress", given->progress, "0", "1000000h",
+                               &output.progress_interval_ns);
     if (code == EXIT_OK)
         code = plan_check_memory(&plan, reduces ? sim_allreduce_memory_bytes(&plan) : 0,
                                  given->memory_limit);

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "cli/failure.h"
-#include "cli/sim/values.h"
+#include "cli/values.h"
 
 enum { MOST_SPINES = 256, MOST_MIXED_FLOWS = 1000000000, MOST_MTU_BYTES = 9000 };
 
@@ -40,15 +40,15 @@ static int read_workload(const struct sim_arguments *given, struct experiment *e
     experiment->cold = given->cold;
     uint32_t seed = 1;
     int code =
-        value_read_count("flows", given->flows, 1,
-                         mixed ? MOST_MIXED_FLOWS : EXPERIMENT_MAX_HOSTS - 1, &workload->flows);
+        value_read_count32("--flows", given->flows, 1,
+                           mixed ? MOST_MIXED_FLOWS : EXPERIMENT_MAX_HOSTS - 1, &workload->flows);
     if (code == EXIT_OK)
-        code = value_read_size("size", given->size, mixed ? "64" : "0", "64TiB",
+        code = value_read_size("--size", given->size, mixed ? "64" : "0", "64TiB",
                                &workload->size_bytes);
     if (code == EXIT_OK)
-        code = value_read_fraction("load", given->load, &workload->load);
+        code = value_read_fraction("--load", given->load, &workload->load);
     if (code == EXIT_OK)
-        code = value_read_count("seed", given->seed, 0, UINT32_MAX, &seed);
+        code = value_read_count32("--seed", given->seed, 0, UINT32_MAX, &seed);
     experiment->network.seed = seed;
     return code;
 }
@@ -76,37 +76,40 @@ static int fit_flows_to_hosts(const struct sim_arguments *given, struct experime
 static int read_topology(const struct sim_arguments *given, struct experiment *experiment)
 {
     struct sim_setup *network = &experiment->network;
-    int code = value_read_count("hosts", given->hosts, 2, EXPERIMENT_MAX_HOSTS, &network->hosts);
+    int code =
+        value_read_count32("--hosts", given->hosts, 2, EXPERIMENT_MAX_HOSTS, &network->hosts);
     /* A small fabric still has two leaves, or its spines would carry nothing. */
     network->hosts_per_leaf = (uint32_t)min_u64(network->hosts_per_leaf, (network->hosts + 1) / 2);
     if (code == EXIT_OK)
-        code = value_read_count("hosts-per-leaf", given->hosts_per_leaf, 1, EXPERIMENT_MAX_HOSTS,
-                                &network->hosts_per_leaf);
+        code = value_read_count32("--hosts-per-leaf", given->hosts_per_leaf, 1,
+                                  EXPERIMENT_MAX_HOSTS, &network->hosts_per_leaf);
     if (code == EXIT_OK)
-        code = value_read_count("spines", given->spines, 1, MOST_SPINES, &network->spines);
+        code = value_read_count32("--spines", given->spines, 1, MOST_SPINES, &network->spines);
     return code == EXIT_OK ? fit_flows_to_hosts(given, experiment) : code;
 }
 
 static int read_links(const struct sim_arguments *given, struct experiment *experiment)
 {
     struct sim_setup *network = &experiment->network;
-    int code = value_read_rate("edge", given->edge, &network->edge_bits_per_second);
+    int code = value_read_rate("--edge", given->edge, SLOWEST_LINK, FASTEST_LINK,
+                               &network->edge_bits_per_second);
     network->uplink_bits_per_second = network->edge_bits_per_second;
     if (code == EXIT_OK)
-        code = value_read_rate("uplink", given->uplink, &network->uplink_bits_per_second);
+        code = value_read_rate("--uplink", given->uplink, SLOWEST_LINK, FASTEST_LINK,
+                               &network->uplink_bits_per_second);
     if (code == EXIT_OK)
-        code = value_read_time("link-delay", given->link_delay, "1ns", "100ms",
+        code = value_read_time("--link-delay", given->link_delay, "1ns", "100ms",
                                &network->link_delay_ns);
     if (code == EXIT_OK)
-        code = value_read_size("buffer", given->buffer, "10KB", "1TiB", &network->buffer_bytes);
+        code = value_read_size("--buffer", given->buffer, "10KB", "1TiB", &network->buffer_bytes);
     return code;
 }
 
 static int read_times(const struct sim_arguments *given, struct experiment *experiment)
 {
-    int code = value_read_time("until", given->until, "1ns", "1000h", &experiment->until_ns);
+    int code = value_read_time("--until", given->until, "1ns", "1000h", &experiment->until_ns);
     if (code == EXIT_OK)
-        code = value_read_time("measure-from", given->measure_from, "0s", "1000h",
+        code = value_read_time("--measure-from", given->measure_from, "0s", "1000h",
                                &experiment->measure_from_ns);
     if (code == EXIT_OK && experiment->measure_from_ns >= experiment->until_ns)
         return fail_usage("--measure-from must be earlier than --until");
@@ -122,8 +125,7 @@ static int read_host(const struct config *config, struct sim_host_setup *host)
     host->config = *config;
     if (config->mtu_bytes)
         host->mtu_bytes = (uint32_t)config->mtu_bytes;
-    /* Linux doubles the buffer that is asked for, and the UDP driver offers five eighths of that.
-     */
+    /* Linux doubles the buffer that is asked for, and the UDP driver offers five eighths. */
     host->receive_room_bytes = 2 * config->socket_buffer_bytes * 5 / 8;
     return EXIT_OK;
 }

@@ -6,6 +6,9 @@
 
 enum { MAX_RUNS = CHART_MAX_LINES };
 
+#define SLOWEST_LINK "1mbit"
+#define FASTEST_LINK "1tbit"
+
 /* Each is NULL unless its flag was given. */
 struct sim_arguments {
     const char *workload, *flows, *size, *load, *cold, *seed;

@@ -6,7 +6,8 @@
 #include <string.h>
 
 #include "cli/failure.h"
-#include "cli/sim/values.h"
+#include "cli/sim/text_list.h"
+#include "cli/values.h"
 
 _Static_assert((int)EXPERIMENT_MAX_FAULTS <= LIST_MAX_ITEMS, "one list holds every fault");
 
@@ -23,17 +24,19 @@ static int read_what(const char *what, struct timed_fault *timed)
     if (fault->black_hole || strcmp(what, "heal") == 0)
         return EXIT_OK;
     if (after(what, "loss="))
-        return value_read_fraction("faults: loss", after(what, "loss="), &fault->loss);
+        return value_read_fraction("--faults: loss", after(what, "loss="), &fault->loss);
     if (after(what, "slow="))
-        return value_read_rate("faults: slow", after(what, "slow="), &fault->bits_per_second);
+        return value_read_rate("--faults: slow", after(what, "slow="), SLOWEST_LINK, FASTEST_LINK,
+                               &fault->bits_per_second);
     if (after(what, "delay="))
-        return value_read_time("faults: delay", after(what, "delay="), "1ns", "10s",
+        return value_read_time("--faults: delay", after(what, "delay="), "1ns", "10s",
                                &fault->extra_delay_ns);
     if (after(what, "stall="))
-        return value_read_time("faults: stall", after(what, "stall="), "1ns", "1h",
+        return value_read_time("--faults: stall", after(what, "stall="), "1ns", "1h",
                                &timed->stall_ns);
     if (after(what, "mtu="))
-        return value_read_count("faults: mtu", after(what, "mtu="), 1280, 9000, &fault->mtu_bytes);
+        return value_read_count32("--faults: mtu", after(what, "mtu="), 1280, 9000,
+                                  &fault->mtu_bytes);
     return fail_usage("--faults: '%s' is not dead, loss=SHARE, slow=RATE, delay=TIME, mtu=BYTES, "
                       "stall=TIME or heal",
                       what);
@@ -95,12 +98,12 @@ static int read_direction(const char *text, struct sim_ports *ports)
 static int read_fault(const char *text, const struct sim_setup *network, struct timed_fault *fault)
 {
     struct text_list parts;
-    int code = value_split("faults", text, ":", 4, &parts);
+    int code = text_list_split("--faults", text, ":", 4, &parts);
     if (code == EXIT_OK && parts.count < 3)
         return fail_usage("--faults: '%s' is not TIME:WHAT:WHERE, as in 100us:dead:leaf0-spine1",
                           text);
     if (code == EXIT_OK)
-        code = value_read_time("faults: the time", parts.items[0], "0s", "1000h", &fault->at_ns);
+        code = value_read_time("--faults: the time", parts.items[0], "0s", "1000h", &fault->at_ns);
     if (code == EXIT_OK)
         code = read_what(parts.items[1], fault);
     if (code == EXIT_OK)
@@ -114,7 +117,7 @@ static int read_fault(const char *text, const struct sim_setup *network, struct 
 int plan_read_faults(const char *text, struct experiment *experiment)
 {
     struct text_list faults;
-    int code = value_split("faults", text, ",", EXPERIMENT_MAX_FAULTS, &faults);
+    int code = text_list_split("--faults", text, ",", EXPERIMENT_MAX_FAULTS, &faults);
     for (size_t index = 0; index < faults.count && code == EXIT_OK; index++)
         code = read_fault(faults.items[index], &experiment->network,
                           &experiment->faults[experiment->fault_count++]);

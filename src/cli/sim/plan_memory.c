@@ -7,8 +7,8 @@
 #include <unistd.h>
 
 #include "cli/failure.h"
-#include "cli/sim/values.h"
 #include "cli/units.h"
+#include "cli/values.h"
 
 /* The number after `label` at the start of a line, times `unit`; UINT64_MAX if there is none. */
 static uint64_t read_figure(const char *path, const char *label, uint64_t unit)
@@ -43,7 +43,7 @@ static uint64_t available_bytes(void)
 int plan_check_memory(const struct sim_plan *plan, double extra_bytes, const char *limit)
 {
     uint64_t limit_bytes = available_bytes();
-    int code = value_read_size("memory-limit", limit, "1MiB", "1024TiB", &limit_bytes);
+    int code = value_read_size("--memory-limit", limit, "1MiB", "1024TiB", &limit_bytes);
     for (size_t index = 0; index < plan->run_count && code == EXIT_OK; index++) {
         double bytes =
             extra_bytes + experiment_memory_bytes(&plan->runs[index].experiment, plan->run_count);

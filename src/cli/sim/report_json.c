@@ -1,21 +1,14 @@
 /* --json: one object for each run. */
 #include "cli/sim/report.h"
 
-#include <math.h>
-
 #include "cli/json_line.h"
-
-/* JSON has no infinity. */
-static json_t *number_or_null(double value)
-{
-    return isfinite(value) ? json_real(value) : json_null();
-}
 
 static json_t *percentiles_object(const struct percentiles *values, double unit)
 {
-    return json_pack("{so so so so}", "p50", number_or_null(values->p50 / unit), "p90",
-                     number_or_null(values->p90 / unit), "p99", number_or_null(values->p99 / unit),
-                     "max", number_or_null(values->most / unit));
+    return json_pack("{so so so so}", "p50", json_real_or_null(values->p50 / unit), "p90",
+                     json_real_or_null(values->p90 / unit), "p99",
+                     json_real_or_null(values->p99 / unit), "max",
+                     json_real_or_null(values->most / unit));
 }
 
 static double microseconds(uint64_t nanoseconds)
@@ -52,7 +45,7 @@ static json_t *with_summary(json_t *object, const struct summary *summary)
     object =
         with_member(object, "completion_us", percentiles_object(&summary->took_ns, MICROSECOND));
     object = with_member(object, "slowdown", percentiles_object(&summary->slowdown, 1));
-    return with_member(object, "fairness", number_or_null(summary->fairness));
+    return with_member(object, "fairness", json_real_or_null(summary->fairness));
 }
 
 static json_t *size_classes_array(const struct sim_report *report)
@@ -112,7 +105,7 @@ static json_t *counters_object(const struct counters *counters)
 void report_print_json(const struct sim_report *report)
 {
     const struct result *result = &report->result;
-    json_t *object = json_pack("{ss so sf}", "run", report->run->name, "setup",
+    json_t *object = json_pack("{ss ss so sf}", "type", "run", "run", report->run->name, "setup",
                                setup_object(&report->run->experiment), "simulated_us",
                                microseconds(result->elapsed_ns));
     object = with_count(object, "finished", result->finished);

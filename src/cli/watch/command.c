@@ -5,6 +5,7 @@
 #include "cli/flags.h"
 #include "cli/interrupt.h"
 #include "cli/json_line.h"
+#include "cli/values.h"
 #include "cli/watch/print.h"
 #include "cli/watch/screen.h"
 #include "cli/watch/terminal.h"
@@ -32,9 +33,6 @@ static const char stat_synopsis[] =
 #define INTERVAL_HELP "The time that rates cover, from 100ms to 10s (default 1s)"
 #define SORT_ARGUMENT "rate|loss|rtt|address"
 
-static const uint64_t SHORTEST_INTERVAL_NS = 100 * MILLISECOND;
-static const uint64_t LONGEST_INTERVAL_NS = 10 * SECOND;
-
 _Static_assert(WATCH_LEASE_SECONDS > 10, "an endpoint must go on counting between two looks");
 
 /* Each text is NULL unless its flag was given. */
@@ -46,12 +44,11 @@ struct arguments {
 static int read_schedule(const struct arguments *given, struct schedule *schedule)
 {
     *schedule = (struct schedule){SECOND, given->is_top ? NEVER : 1};
-    int code = flag_read_duration("interval", given->interval, &schedule->interval_ns);
-    if (code == EXIT_OK && (schedule->interval_ns < SHORTEST_INTERVAL_NS ||
-                            schedule->interval_ns > LONGEST_INTERVAL_NS))
-        return fail_usage("--interval: '%s' is not from 100ms to 10s", given->interval);
-    return code == EXIT_OK ? flag_read_count("count", given->count, UINT32_MAX, &schedule->count)
-                           : code;
+    int code =
+        value_read_time("--interval", given->interval, "100ms", "10s", &schedule->interval_ns);
+    if (code != EXIT_OK)
+        return code;
+    return value_read_count("--count", given->count, 1, UINT32_MAX, &schedule->count);
 }
 
 static int read_layout(const struct arguments *given, struct layout *layout)

@@ -2,10 +2,10 @@
 #include "cli/watch/subject.h"
 
 #include "base/quantity.h"
+#include "cli/text.h"
 
 #include <dirent.h>
 #include <fcntl.h>
-#include <jansson.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -60,11 +60,7 @@ static void read_name(pid_t process, char name[PROCESS_NAME_BYTES])
     if (file >= 0)
         close(file);
     name[length > 0 ? length - 1 : 0] = '\0';
-    json_t *text;
-    for (size_t at = strlen(name); !(text = json_string(name)) && at > 0; at--)
-        if (name[at - 1] & 0x80)
-            name[at - 1] = '?';
-    json_decref(text);
+    text_make_utf8(name);
 }
 
 /* To open a device or a socket may act on it, so what is there is first pinned and looked at. */

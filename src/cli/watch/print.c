@@ -4,8 +4,6 @@
 #include "cli/json_line.h"
 #include "io/route_text.h"
 
-#include <math.h>
-
 static void print_row(const struct row *row, void *address_width)
 {
     char text[ROW_BYTES];
@@ -28,11 +26,6 @@ static json_int_t whole(uint64_t value)
     return (json_int_t)min_u64(value, INT64_MAX);
 }
 
-static json_t *real_or_null(double value)
-{
-    return isfinite(value) ? json_real(value) : json_null();
-}
-
 static json_t *microseconds_or_null(uint64_t duration_ns)
 {
     return duration_ns ? json_real((double)duration_ns / MICROSECOND) : json_null();
@@ -47,11 +40,11 @@ static json_t *address_json(const struct address *address)
 
 static json_t *with_flow(json_t *object, const struct flow *flow, bool receives)
 {
-    json_object_set_new(object, "sent_mbit_s", real_or_null(flow->sent_bits_per_second / 1e6));
+    json_object_set_new(object, "sent_mbit_s", json_real_or_null(flow->sent_bits_per_second / 1e6));
     if (receives)
         json_object_set_new(object, "received_mbit_s",
-                            real_or_null(flow->received_bits_per_second / 1e6));
-    json_object_set_new(object, "loss_percent", real_or_null(100 * flow->loss));
+                            json_real_or_null(flow->received_bits_per_second / 1e6));
+    json_object_set_new(object, "loss_percent", json_real_or_null(100 * flow->loss));
     return object;
 }
 

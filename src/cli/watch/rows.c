@@ -1,5 +1,6 @@
 #include "cli/watch/rows.h"
 
+#include "cli/text.h"
 #include "cli/units.h"
 #include "io/route_text.h"
 
@@ -124,22 +125,12 @@ static void format_columns(char text[ROW_BYTES], int width, const char *name, co
            loss_text(flow->loss).text, units_size(window_bytes).text);
 }
 
-/* The name is UTF-8, in which a terminal also obeys the controls from U+0080 to U+009F. */
-static void append_name(char text[ROW_BYTES], const char *name)
-{
-    for (const uint8_t *at = (const uint8_t *)name; *at; at++) {
-        bool is_wide_control = at[0] == 0xc2 && at[1] < 0xa0;
-        append(text, "%c", *at < ' ' || *at == 0x7f || is_wide_control ? '?' : *at);
-        at += is_wide_control;
-    }
-}
-
 static void format_endpoint(const struct subject *subject, char text[ROW_BYTES])
 {
     char address[ADDRESS_TEXT_BYTES];
     address_format(&subject->head.address, address);
-    append_name(text, subject->name);
-    append(text, "[%d]", subject->process);
+    append(text, "%s[%d]", subject->name, subject->process);
+    text_make_printable(text);
     if (subject->head.rank >= 0)
         append(text, " rank %d", subject->head.rank);
     if (subject->state != SUBJECT_INCOMPATIBLE)

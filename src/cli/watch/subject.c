@@ -72,8 +72,7 @@ static enum subject_state look(struct subject *subject, int file, uint64_t now_n
     subject->head = head;
     if (head.edition % 2 || head.edition < subject->wanted_edition)
         return SUBJECT_ASKED;
-    /* It answers another viewer, or is the empty one that the endpoint leaves when all have gone.
-     */
+    /* It answers another viewer, or is the empty one that is left when all have gone. */
     if ((subject->wants_paths && !(head.flags & WATCH_HAS_PATHS)) ||
         (!head.records_bytes && !(head.flags & WATCH_CUT_SHORT))) {
         ask_for_next(subject);
