@@ -146,7 +146,7 @@ class SubcommandsTest(FolderTest):
                 if row.serves:
                     process.send_signal(signal.SIGINT)
                 for line in [first, *process.stdout]:
-                    self.assertIn("type", json.loads(line))
+                    self.assertIn("run" if row.name == "sim" else "type", json.loads(line))
                 self.assertEqual((process.wait(PATIENCE_S), process.stderr.read()), (0, b""))
 
     def test_output_that_is_lost_is_a_failure(self):

@@ -41,9 +41,9 @@ static void report(const struct planned_run *run, const struct allreduce_result 
     double ratio = (double)result->elapsed_ns / wire_ns;
     if (json)
         json_line_print(json_pack(
-            "{ss ss s{ss sI si sI si} sf sf sf sI sI sI}", "type", "run", "run", run->name, "setup",
-            "workload", "allreduce", "size_bytes", (json_int_t)experiment->workload.size_bytes,
-            "hosts", (int)experiment->network.hosts, "edge_bit_s",
+            "{ss s{ss sI si sI si} sf sf sf sI sI sI}", "run", run->name, "setup", "workload",
+            "allreduce", "size_bytes", (json_int_t)experiment->workload.size_bytes, "hosts",
+            (int)experiment->network.hosts, "edge_bit_s",
             (json_int_t)experiment->network.edge_bits_per_second, "mtu_bytes",
             (int)experiment->host.mtu_bytes, "simulated_us",
             (double)result->elapsed_ns / MICROSECOND, "wire_us", wire_ns / MICROSECOND, "slowdown",

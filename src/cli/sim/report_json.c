@@ -105,7 +105,7 @@ static json_t *counters_object(const struct counters *counters)
 void report_print_json(const struct sim_report *report)
 {
     const struct result *result = &report->result;
-    json_t *object = json_pack("{ss ss so sf}", "type", "run", "run", report->run->name, "setup",
+    json_t *object = json_pack("{ss so sf}", "run", report->run->name, "setup",
                                setup_object(&report->run->experiment), "simulated_us",
                                microseconds(result->elapsed_ns));
     object = with_count(object, "finished", result->finished);
