@@ -8,9 +8,11 @@ if(SLEET_HAS_GOLD AND CMAKE_C_COMPILER_ID STREQUAL GNU)
   add_link_options(-fuse-ld=gold)
 endif()
 
+set(APART ${CMAKE_CURRENT_SOURCE_DIR}/apart)
+
 # Runs unittest modules of the calling folder. Further arguments are variables, as NAME=VALUE.
 function(add_python_test name label modules)
-  add_test(NAME ${name} COMMAND Python3::Interpreter -B -m unittest -v ${modules}
+  add_test(NAME ${name} COMMAND ${APART} ${Python3_EXECUTABLE} -B -m unittest -v ${modules}
            WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
   set(root ${PROJECT_SOURCE_DIR})
   set(environment SLEET=$<TARGET_FILE:sleet_command> ${ARGN}

@@ -19,7 +19,7 @@ foreach(source ${sources})
   # where to knock.
   target_link_libraries(${name} PRIVATE api_support
                         $<IF:$<IN_LIST:${name},api_refusals$<SEMICOLON>api_strangers>,sleet_static,sleet_shared>)
-  add_test(NAME ${name} COMMAND ${name})
+  add_test(NAME ${name} COMMAND ${APART} $<TARGET_FILE:${name}>)
   set_tests_properties(${name} PROPERTIES LABELS api TIMEOUT 300)
 endforeach()
 

@@ -11,7 +11,7 @@ foreach(name addresses atomics counters events failures hints lists matching obj
              receives regions rma settings threads transfers waits)
   add_executable(provider_${name}_test ${name}_test.c)
   target_link_libraries(provider_${name}_test PRIVATE provider_harness)
-  add_test(NAME provider_${name} COMMAND provider_${name}_test)
+  add_test(NAME provider_${name} COMMAND ${APART} $<TARGET_FILE:provider_${name}_test>)
   set_tests_properties(provider_${name} PROPERTIES LABELS provider TIMEOUT 120
                        ENVIRONMENT SLEET_SHARED_MEMORY=off)
 endforeach()
@@ -21,7 +21,7 @@ target_link_libraries(provider_settings_test PRIVATE sleet_static)
 
 # Those that move data or sleep run again as ranks on one host do.
 foreach(name atomics counters lists matching process queues receives rma threads transfers waits)
-  add_test(NAME provider_${name}_shared COMMAND provider_${name}_test)
+  add_test(NAME provider_${name}_shared COMMAND ${APART} $<TARGET_FILE:provider_${name}_test>)
   set_tests_properties(provider_${name}_shared PROPERTIES LABELS provider TIMEOUT 120
                        ENVIRONMENT SLEET_SHARED_MEMORY=on)
 endforeach()
