@@ -46,6 +46,15 @@ class LoopbackTest(unittest.TestCase):
         port = self.silent_socket()[0].getsockname()[1]
         return f"127.77.{port >> 8}.{port & 255}:{port}"
 
+    def reserved_tcp_port(self) -> int:
+        """A port of 127.0.0.1 that the kernel hands to nobody else. It refuses connections until a
+        server that sets SO_REUSEADDR listens there."""
+        reserved = socket.socket()
+        self.addCleanup(reserved.close)
+        reserved.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        reserved.bind(("127.0.0.1", 0))
+        return int(reserved.getsockname()[1])
+
     def assert_serves(self, server: Server, *arguments: str) -> Record:
         summary = self.client(server.address, "--seconds", "0.1", "--verify", *arguments).summary()
         self.assertGreater(summary["messages"], 0)

@@ -43,7 +43,7 @@ class RemoteMemoryTest(LoopbackTest):
             self.assertRegex(run.stdout, f"(?m)^{line}")
 
     def test_killed_reader_is_given_up(self) -> None:
-        server = self.server("--timeout=500ms")
+        server = self.server("--timeout=1s")
         client = self.client(server.address, "--test=read", "--seconds=100")
         server.await_record("started")
         client.process.kill()

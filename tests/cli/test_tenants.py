@@ -126,7 +126,7 @@ class TenantsTest(KeyedTest):
 
     def test_rate_limit_holds_and_can_be_lifted(self) -> None:
         server = self.server(self.keys.tenants_flag(a="rate-limit = 2mbit"))
-        flags = self.keys.flag("a"), "--test=read", "--size=8k", "--depth=2", "--seconds=0.5"
+        flags = self.keys.flag("a"), "--test=read", "--size=8k", "--depth=8", "--seconds=0.5"
         self.assertLess(self.assert_serves(server, *flags)["goodput_mbit_s"], 4)
         self.keys.tenants_flag(a="")
         self.reload(server)

@@ -3,6 +3,7 @@
 usage: in_the_lab.py SLEET NAME      (as root, with lab/ and tests/lab/ on PYTHONPATH)
 """
 
+import statistics
 import sys
 
 from bench import Bench, run_in_lab
@@ -22,9 +23,11 @@ def test_timely_yields_to_delay(bench: Bench) -> None:
     """The buffer is too deep to overflow, so a sender that ignored the delay would queue all of
     the receiver's credit: 40 ms or more."""
     bench.up("clos spines=1 uplink=50mbit buffer=16mb")
-    summary = bench.transfer("--congestion=timely", "--link-rate=800mbit", "--size=4k",
-                             "--seconds=1")
-    assert summary["round_trip_us"] < 20_000
+    client = bench.start("--congestion=timely", "--link-rate=800mbit", "--size=4k", "--seconds=2")
+    assert client.summary()["verified"]
+    # A machine that stands still delays the packets under way too, and so spoils any one reading.
+    readings_us = [record["round_trip_us"] for record in client.records]
+    assert statistics.median(readings_us) < 20_000, readings_us
 
 
 def survives_loss(bench: Bench, algorithm: str) -> None:

@@ -4,13 +4,12 @@ import csv
 import json
 import random
 import shutil
-import socket
 import subprocess
 import sys
 import unittest
 
 from perf_tools import PATIENCE_S
-from tunnels import TunnelTest, port_of
+from tunnels import TunnelTest
 
 
 def needs(*programs: str) -> bool:
@@ -25,17 +24,14 @@ class ClientTest(TunnelTest):
     def serve(self, ready: str, *command: str) -> None:
         """Starts a server, with a free port in place of {port}, and a tunnel to it."""
         self.start_node()
-        with socket.socket() as reserved:
-            reserved.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
-            reserved.bind(("127.0.0.1", 0))
-            port = port_of(reserved)
-            server = subprocess.Popen([word.format(port=port) for word in command], text=True,
-                                      cwd=self.keys.folder, stdout=subprocess.PIPE,
-                                      stderr=subprocess.DEVNULL)
-            self.addCleanup(server.communicate)
-            self.addCleanup(server.kill)
-            assert server.stdout
-            self.assertTrue(any(ready in line for line in server.stdout))
+        port = self.reserved_tcp_port()
+        server = subprocess.Popen([word.format(port=port) for word in command], text=True,
+                                  cwd=self.keys.folder, stdout=subprocess.PIPE,
+                                  stderr=subprocess.DEVNULL)
+        self.addCleanup(server.communicate)
+        self.addCleanup(server.kill)
+        assert server.stdout
+        self.assertTrue(any(ready in line for line in server.stdout))
         self.start_forwarder(target=f"127.0.0.1:{port}")
 
     @unittest.skipUnless(needs("curl"), "no curl")

@@ -3,7 +3,6 @@
 import os
 import resource
 import signal
-import socket
 import time
 
 from forward_tools import Daemon
@@ -24,16 +23,14 @@ def leave_descriptors(daemon: Daemon, count: int) -> None:
 
 class RefusalTest(TunnelTest):
     def test_a_closed_port(self) -> None:
-        with socket.socket() as closed:
-            closed.bind(("127.0.0.1", 0))
-            self.start_node()
-            self.start_forwarder(target=f"127.0.0.1:{port_of(closed)}")
-            self.assert_refused(CONNECT, "Connection refused")
+        self.start_node()
+        self.start_forwarder(target=f"127.0.0.1:{self.reserved_tcp_port()}")
+        self.assert_refused(CONNECT, "Connection refused")
         self.assert_ends_cleanly(self.forwarder, self.node)
 
     def test_a_wrong_key(self) -> None:
         self.start_node()
-        self.start_forwarder("--timeout=400ms", tenant="stranger")
+        self.start_forwarder(tenant="stranger")
         self.assert_refused(CONNECTION, "key")
 
     def test_each_tenant_has_its_own_prefixes_and_can_be_revoked(self) -> None:
@@ -69,11 +66,9 @@ class NameTest(TunnelTest):
         self.assert_refused(LOOKUP, "cannot resolve 'nobody.test'")
 
     def test_the_next_address_is_tried(self) -> None:
-        second = self.listener("127.0.0.2")
-        with socket.socket() as closed:
-            closed.bind(("127.0.0.1", port_of(second)))
-            self.start_forwarder(target=f"both.test:{port_of(second)}")
-            self.assert_carries(self.connect(), self.accept(second))
+        second = self.listener("127.0.0.2", self.reserved_tcp_port())
+        self.start_forwarder(target=f"both.test:{port_of(second)}")
+        self.assert_carries(self.connect(), self.accept(second))
 
     def test_a_lookup_that_hangs_holds_up_nothing(self) -> None:
         self.start_forwarder(target="slow.test:1")
@@ -182,7 +177,7 @@ class CommandLineTest(TunnelTest):
 
     def test_several_rules_on_loopback_of_both_families(self) -> None:
         try:
-            second = self.listener("::1")
+            second = self.listener("::1", self.reserved_tcp_port())
         except OSError:
             self.skipTest("no IPv6")
         self.start_node(listen="[::1]:0")

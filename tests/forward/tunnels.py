@@ -51,9 +51,9 @@ class TunnelTest(FolderTest):
         super().setUp()
         self.target = self.listener()
 
-    def listener(self, host: str = "127.0.0.1") -> socket.socket:
+    def listener(self, host: str = "127.0.0.1", port: int = 0) -> socket.socket:
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
-        listener = socket.create_server((host, 0), family=family, backlog=512)
+        listener = socket.create_server((host, port), family=family, backlog=512)
         self.addCleanup(listener.close)
         return listener
 

@@ -4,7 +4,6 @@ import base64
 import http.client
 import json
 import shutil
-import socket
 import ssl
 import subprocess
 import time
@@ -20,11 +19,6 @@ from perf_tools import PATIENCE_S
 PREFIX = "/sleet/nodes/"
 
 
-def free_port() -> int:
-    with socket.create_server(("127.0.0.1", 0)) as taken:
-        return int(taken.getsockname()[1])
-
-
 def encode(text: str) -> str:
     return base64.b64encode(text.encode()).decode()
 
@@ -36,7 +30,7 @@ class EtcdTest(OverlayTest):
         self.certify("ca")
         self.certify("member", "-CA", "ca.pem", "-CAkey", "ca.key",
                      "-addext", "subjectAltName=IP:127.0.0.1")
-        self.port = free_port()
+        self.port = self.reserved_tcp_port()
         self.url = f"https://127.0.0.1:{self.port}"
         self.flags = [f"--nodes={self.url}", f"--etcd-ca={self.folder}/ca.pem",
                       f"--etcd-cert={self.folder}/member.pem",
@@ -49,7 +43,7 @@ class EtcdTest(OverlayTest):
                        cwd=self.folder, check=True, capture_output=True)
 
     def start_etcd(self, data: str) -> subprocess.Popen[bytes]:
-        peer = f"http://127.0.0.1:{free_port()}"
+        peer = f"http://127.0.0.1:{self.reserved_tcp_port()}"
         etcd = subprocess.Popen(
             ["etcd", f"--data-dir={data}", f"--listen-client-urls={self.url}",
              f"--advertise-client-urls={self.url}", f"--listen-peer-urls={peer}",
@@ -126,7 +120,7 @@ class EtcdTest(OverlayTest):
         self.certify("stranger")
         self.call("kv/put", key=encode(PREFIX + "nonsense"))
         address = self.server(self.key).address
-        two_members = f"--nodes=https://127.0.0.1:{free_port()},{self.url}"
+        two_members = f"--nodes=https://127.0.0.1:{self.reserved_tcp_port()},{self.url}"
         pings = [(self.follow(address, *flags), words) for flags, words in (
             ([*self.flags, f"--etcd-ca={self.folder}/stranger.pem"], "certificate problem"),
             (self.flags[:2], f"etcd at {self.url}: "),
