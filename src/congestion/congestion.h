@@ -16,6 +16,7 @@ struct congestion_feedback {
     uint64_t round_trip_ns; /* the newest sample; 0 if there was none worth believing */
     uint64_t smoothed_round_trip_ns;
     uint64_t base_round_trip_ns;
+    uint64_t size_delay_ns;  /* what the quickest full packet took beyond that */
     uint64_t queue_delay_ns; /* on the way out only: the median over recent samples and paths */
     bool limited;            /* the sender had more to send than this algorithm allowed */
 };

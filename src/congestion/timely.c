@@ -17,6 +17,7 @@
 enum { SAMPLE_BYTES = 16000, FALLING_SAMPLES_TO_HURRY = 5, HURRIED_STEPS = 5, HIGH_OVER_LOW = 10 };
 
 static const double DEEPEST_CUT = 0.5;
+static const double MOST_PACKET_TIMES = 16; /* four links, each with a quarter of our rate */
 static const double PAPER_BITS_PER_SECOND = 10e9;
 static const uint64_t PAPER_LEAST_ROUND_TRIP_NS = 20 * MICROSECOND;
 static const uint64_t PAPER_LOW_NS = 50 * MICROSECOND;
@@ -27,13 +28,25 @@ struct thresholds {
     double high_ns;
 };
 
+/* Each switch receives all of a packet before it sends it on. The bound keeps out a queue that
+ * never drained. */
+static double full_packet_round_trip_ns(const struct congestion *congestion,
+                                        const struct congestion_feedback *feedback)
+{
+    double packet_ns = congestion->packet_bytes / rate_of_link(congestion->config) * SECOND;
+    return (double)feedback->base_round_trip_ns +
+           min_double((double)feedback->size_delay_ns, MOST_PACKET_TIMES * packet_ns);
+}
+
 /* Propagation and the hosts' jitter do not shrink on a faster link. If T_low did not allow for
  * them, an empty network would look congested. */
-static struct thresholds find_thresholds(const struct config *config, uint64_t base_round_trip_ns)
+static struct thresholds find_thresholds(const struct congestion *congestion,
+                                         const struct congestion_feedback *feedback)
 {
+    const struct config *config = congestion->config;
     double least_ns = rate_scale_ns(config, PAPER_LEAST_ROUND_TRIP_NS, PAPER_BITS_PER_SECOND);
     double margin_ns = rate_scale_ns(config, PAPER_LOW_NS, PAPER_BITS_PER_SECOND) - least_ns;
-    least_ns = max_double(least_ns, (double)base_round_trip_ns);
+    least_ns = max_double(least_ns, full_packet_round_trip_ns(congestion, feedback));
     double low_ns = config->timely_low_ns
                         ? (double)config->timely_low_ns
                         : least_ns + max_double(margin_ns, (double)config->jitter_ns);
@@ -56,7 +69,7 @@ static double next_rate(const struct congestion *congestion,
 {
     const struct config *config = congestion->config;
     const struct timely_state *state = &congestion->timely;
-    struct thresholds thresholds = find_thresholds(config, feedback->base_round_trip_ns);
+    struct thresholds thresholds = find_thresholds(congestion, feedback);
     double sample_ns = (double)feedback->round_trip_ns;
     double gradient = state->difference_ns / thresholds.least_ns;
     double rate = congestion->rate_bytes_per_second;
@@ -77,7 +90,7 @@ static bool is_time_to_sample(const struct congestion *congestion,
     const struct timely_state *state = &congestion->timely;
     return feedback->round_trip_ns && state->unsampled_bytes >= SAMPLE_BYTES &&
            (double)(feedback->now_ns - state->sampled_ns) >=
-               find_thresholds(congestion->config, feedback->base_round_trip_ns).least_ns;
+               find_thresholds(congestion, feedback).least_ns;
 }
 
 static void start(struct congestion *congestion, uint64_t now_ns)

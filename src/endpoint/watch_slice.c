@@ -48,7 +48,7 @@ static struct watch_traffic traffic_of(const struct traffic *traffic)
 /* The return path is a spare, except while small packets take it. */
 static uint64_t regular_paths(const struct path_set *paths)
 {
-    return paths->known & ~(paths->current == paths->return_path ? 0 : bit(paths->return_path));
+    return paths->known & ~paths_spare(paths);
 }
 
 static enum watch_path_state path_state(const struct path_set *paths, const struct path *path)

@@ -33,9 +33,8 @@ struct arrival {
     struct address source;
     const struct srou *route; /* the core's own: a driver leaves it NULL */
     uint8_t socket;
-    bool marked; /* ECN says congestion experienced */
-    bool
-        hurried; /* the program is spinning for it, and the driver will call transport_catch_up() */
+    bool marked;  /* ECN says congestion experienced */
+    bool hurried; /* the program spins for it, and the driver will call transport_catch_up() */
 };
 
 /* What a driver tells the core about its sockets. With `bound`, socket i is on the identity's host

@@ -118,6 +118,14 @@ bool handshake_establish(struct connection *connection, const struct greeting *g
     return true;
 }
 
+/* Only an answer to a hello that left after we heard from one listener shows that another has taken
+ * its place. If we opened with a dead one, its successor would be left with half a connection. */
+static bool may_be_from_predecessor(const struct connection *connection,
+                                    const struct greeting *answer)
+{
+    return answer->echo_ns - connection->transport->clock_origin_ns < connection->identified_ns;
+}
+
 /* Learns who answered. False if that ends this handshake or the answer is not for it. */
 static bool identify_listener(struct connection *connection, const struct greeting *greeting)
 {
@@ -126,7 +134,7 @@ static bool identify_listener(struct connection *connection, const struct greeti
     struct contact *known = contact_find(transport, contact->tenant, &greeting->sender);
     if (known == contact)
         return true;
-    if (contact->pinned) {
+    if (contact->pinned || may_be_from_predecessor(connection, greeting)) {
         transport->counters->dropped_stale++;
         return false;
     }

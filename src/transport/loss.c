@@ -152,7 +152,6 @@ static void take_acked(struct connection *connection, uint8_t index, struct read
             if (pieces) {
                 reading->feedback.acked_bytes += packet->bytes;
                 reading->feedback.limited |= number < connection->sender.limited_before;
-
                 queue_release(connection, pieces);
             }
         } else {
@@ -185,7 +184,6 @@ static void declare_lost(struct connection *connection, uint64_t number, bool bl
     }
     connection->transport->counters->packets_lost++;
     tally_loss(connection, packet->path);
-
     if (blame_path)
         path_on_lost(paths, packet->path, (uint32_t)number, packet->bytes, now_ns);
 }
@@ -274,11 +272,9 @@ static void inform_congestion_control(struct connection *connection,
     feedback->now_ns = connection_now_ns(connection);
     feedback->smoothed_round_trip_ns = round_trip->network.smoothed_ns;
     feedback->base_round_trip_ns = round_trip->least_ns;
-
-    uint64_t size_delay_ns =
-        min_u64(round_trip_size_delay_ns(round_trip), 2 * round_trip->least_ns);
-
-    feedback->queue_delay_ns = excess(feedback->queue_delay_ns, size_delay_ns);
+    feedback->size_delay_ns = round_trip_size_delay_ns(round_trip);
+    feedback->queue_delay_ns = excess(feedback->queue_delay_ns,
+                                      min_u64(feedback->size_delay_ns, 2 * round_trip->least_ns));
     connection->congestion.algorithm->on_feedback(&connection->congestion, feedback);
     window_on_acked(connection, feedback->acked_bytes);
 }

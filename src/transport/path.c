@@ -51,7 +51,6 @@ void paths_lay(struct path_set *paths, const struct local_setup *local,
         .translated = paths->translated,
         .limit_bytes = (uint16_t)limit_bytes,
         .proven_bytes = BASE_PACKET_BYTES,
-
         .return_path = local->socket_count,
     };
     memcpy(paths->remote_hosts, remote->hosts, sizeof remote->hosts);
@@ -82,12 +81,25 @@ void paths_pick_first(struct path_set *paths, const struct local_setup *local,
         paths->current = (uint8_t)index;
 }
 
+/* A NAT may show several hosts, and each port is open on only one of them. */
+static uint8_t place_for_translated(const struct path_set *paths, const struct host *host)
+{
+    for (uint8_t place = 0; place <= OBSERVED_HOST; place++)
+        if (host_equals(&paths->remote_hosts[place], host))
+            return place;
+    uint64_t unused = bit(OBSERVED_HOST) - 1;
+    FOR_EACH_BIT (index, paths->known)
+        unused &= ~bit(paths->all[index].remote_host);
+    return unused ? (uint8_t)__builtin_ctzll(unused) : OBSERVED_HOST;
+}
+
 void paths_retrace(struct path_set *paths, uint8_t index, const struct arrival *arrival)
 {
     struct path *path = &paths->all[index];
-    paths->remote_hosts[OBSERVED_HOST] = arrival->source.host;
+    path->remote_host =
+        paths->translated ? place_for_translated(paths, &arrival->source.host) : OBSERVED_HOST;
+    paths->remote_hosts[path->remote_host] = arrival->source.host;
     path->socket = arrival->socket;
-    path->remote_host = OBSERVED_HOST;
     path->remote_port = arrival->source.port;
     if (!(paths->known & bit(index))) {
         paths->known |= bit(index);
@@ -129,7 +141,7 @@ static uint8_t readiest(const struct path_set *paths, uint64_t candidates)
 static const struct path *best_earner(const struct path_set *paths, uint64_t least_bytes)
 {
     const struct path *best = NULL;
-    FOR_EACH_BIT (index, paths->earners & paths->up & ~bit(paths->return_path)) {
+    FOR_EACH_BIT (index, paths->earners & paths->up & ~paths_spare(paths)) {
         const struct path *path = &paths->all[index];
         if ((uint64_t)path->earned_bytes >= least_bytes &&
             (!best || path->queue_delay_ns < best->queue_delay_ns))
@@ -138,12 +150,14 @@ static const struct path *best_earner(const struct path_set *paths, uint64_t lea
     return best;
 }
 
-uint8_t paths_choose(struct path_set *paths, uint64_t burst_bytes)
+uint8_t paths_choose(struct path_set *paths, uint64_t burst_bytes, bool is_stuck)
 {
     const struct path *best = best_earner(paths, burst_bytes / 2);
     if (best)
         return (uint8_t)(best - paths->all);
-    uint8_t fresh = readiest(paths, paths->up);
+    /* Behind a firewall, finding each of the others dead in turn could outlast the timeout. */
+    uint8_t fresh =
+        is_stuck && !paths_spare(paths) ? paths->return_path : readiest(paths, paths->up);
     paths->all[fresh].earned_bytes = (int32_t)burst_bytes;
     return fresh;
 }
@@ -242,7 +256,7 @@ void paths_describe(const struct path_set *paths, uint64_t now_ns, struct sleet_
     uint64_t age_ns = now_ns - paths->delivering_since_ns;
     uint64_t in_use = (age_ns <= 2 * DELIVERY_PERIOD_NS ? paths->delivering[0] : 0) |
                       (age_ns <= DELIVERY_PERIOD_NS ? paths->delivering[1] : 0);
-    uint64_t spare = paths->current == paths->return_path ? 0 : bit(paths->return_path);
+    uint64_t spare = paths_spare(paths);
     status->paths_in_use = (uint32_t)__builtin_popcountll(in_use & ~spare);
     status->paths_working = (uint32_t)__builtin_popcountll(paths->up & ~spare);
     FOR_EACH_BIT (index, paths->up & ~spare)

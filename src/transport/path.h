@@ -34,6 +34,7 @@ struct path {
     uint8_t probe_attempts;
 };
 
+/* The place in `remote_hosts` for a host that packets came from. Toward a NAT, all places are. */
 enum { OBSERVED_HOST = MAX_HOSTS };
 
 /* The masks have a bit for each path. */
@@ -67,6 +68,12 @@ static inline size_t path_table_bytes(const struct local_setup *local)
     return (local->socket_count + 1U) * sizeof(struct path);
 }
 
+/* The return path's bit, unless the others have stopped answering and it is in use. */
+static inline uint64_t paths_spare(const struct path_set *paths)
+{
+    return paths->current == paths->return_path ? 0 : bit(paths->return_path);
+}
+
 /* ---- path.c ---- */
 
 /* Lays paths to `remote`. Set `all`, `counters` and `translated` first. */
@@ -83,7 +90,8 @@ void paths_retrace(struct path_set *paths, uint8_t index, const struct arrival *
 /* Learns the way back from a packet that the peer sent on its path `peer_path`. */
 void paths_observe(struct path_set *paths, const struct arrival *arrival, uint8_t peer_path);
 
-uint8_t paths_choose(struct path_set *paths, uint64_t burst_bytes);
+/* `is_stuck` says that data was lost, and none has been acknowledged since a tail probe was due. */
+uint8_t paths_choose(struct path_set *paths, uint64_t burst_bytes, bool is_stuck);
 
 /* `duration_ns` is how long these bytes take at the connection's sending rate. */
 void paths_note_sent(struct path_set *paths, uint8_t index, uint64_t bytes, uint64_t duration_ns);

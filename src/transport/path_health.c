@@ -188,8 +188,7 @@ static uint64_t probe_size(const struct path_set *paths, const struct path *path
 
 uint64_t paths_take_probe(struct path_set *paths, uint64_t now_ns, uint8_t *index)
 {
-    uint64_t spare = paths->current == paths->return_path ? 0 : bit(paths->return_path);
-    uint64_t candidates = paths->wants_probe & ~spare;
+    uint64_t candidates = paths->wants_probe & ~paths_spare(paths);
     if (!candidates || !paths->bytes_since_probe ||
         (paths->bytes_since_probe < (uint64_t)paths->limit_bytes * DATA_BYTES_PER_PROBE_BYTE &&
          now_ns - paths->probed_ns < QUIET_PROBE_INTERVAL_NS))

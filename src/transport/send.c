@@ -113,7 +113,10 @@ static uint8_t probe_path(const struct connection *connection)
 static void queue_small_tail(struct connection *connection)
 {
     struct flight *flight = &connection->flight;
-    if (flight->bytes > MOST_PROBE_RESEND_BYTES || connection->recovery.probes_unanswered > 2)
+    const struct recovery *recovery = &connection->recovery;
+    /* Only the newest copy counts, so copies that came quicker than answers would never end. */
+    if (flight->bytes > MOST_PROBE_RESEND_BYTES || recovery->probes_unanswered > 2 ||
+        recovery->probe_wait_ns < connection->round_trip.response.smoothed_ns)
         return;
     for (uint64_t number = flight->floor; number < flight->next_number; number++) {
         struct sent_packet *packet = flight_at(flight, number);
@@ -251,8 +254,9 @@ static bool send_data(struct connection *connection, struct burst *burst)
     if (!allowance_bytes)
         return false;
     uint8_t path = paths->current;
+    bool is_stuck = sender->first_resend && connection->recovery.silence_ns;
     if (sender->unsent_bytes > BASE_PACKET_BYTES || sender->first_resend)
-        path = paths_choose(paths, min_u64(allowance_bytes, sender->unsent_bytes));
+        path = paths_choose(paths, min_u64(allowance_bytes, sender->unsent_bytes), is_stuck);
     if (send_burst(connection, burst, path, allowance_bytes, false))
         return true;
     /* Only a lack of memory leads here. Try again shortly. */

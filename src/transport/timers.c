@@ -17,18 +17,22 @@ static const uint64_t LONGEST_WAIT_NS = 250 * MILLISECOND;
 /* The peer has all our data by then, and is told of the close only as a courtesy. */
 enum { CLOSE_ATTEMPTS = 12 };
 
-static uint64_t longest_wait_ns(const struct connection *connection)
+/* However slowly a peer has lately answered, it is tried this often before it is given up, if its
+ * distance allows. */
+enum { LEAST_TRIES = 8 };
+
+static uint64_t within_timeout_ns(const struct connection *connection, uint64_t wait_ns)
 {
-    return min_u64(LONGEST_WAIT_NS, connection->transport->config->timeout_ns / 8);
+    return min_u64(wait_ns, max_u64(connection->transport->config->timeout_ns / LEAST_TRIES,
+                                    2 * connection->round_trip.least_ns));
 }
 
 static uint64_t backed_off_ns(const struct connection *connection, uint64_t wait_ns,
                               uint64_t attempts)
 {
     /* Doubles every second time: the first tries are about finding a path, not about waiting. */
-
-    return max_u64(wait_ns,
-                   min_u64(wait_ns << min_u64(attempts / 2, 24), longest_wait_ns(connection)));
+    uint64_t doubled_ns = min_u64(wait_ns << min_u64(attempts / 2, 24), LONGEST_WAIT_NS);
+    return within_timeout_ns(connection, max_u64(wait_ns, doubled_ns));
 }
 
 void timers_arm_tail_probe(struct connection *connection, uint64_t not_before_ns)
@@ -39,8 +43,8 @@ void timers_arm_tail_probe(struct connection *connection, uint64_t not_before_ns
     uint64_t wait_ns =
         response->smoothed_ns + 2 * response->variation_ns + connection_jitter_ns(connection) / 2;
     wait_ns = backed_off_ns(connection, wait_ns, recovery->probes_unanswered);
-    recovery->probe_wait_ns =
-        max_u64(wait_ns, min_u64(excess(not_before_ns, now_ns), longest_wait_ns(connection)));
+    uint64_t put_off_ns = min_u64(excess(not_before_ns, now_ns), LONGEST_WAIT_NS);
+    recovery->probe_wait_ns = max_u64(wait_ns, within_timeout_ns(connection, put_off_ns));
     recovery->probe_due_ns = now_ns + recovery->probe_wait_ns;
 }
 

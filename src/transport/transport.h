@@ -91,10 +91,9 @@ struct transport {
     void *owner;
     struct local_setup local;
     uint64_t now_ns; /* the caller sets it before each call, and it never goes back */
-    bool
-        was_probed; /* for the driver to clear: its answer will be taken for all that has arrived */
-    bool closing;   /* take no new callers */
-    bool needs_key; /* tenant 0 has a key, or was revoked */
+    bool was_probed; /* for the driver to clear: the answer stands for all that has arrived */
+    bool closing;    /* take no new callers */
+    bool needs_key;  /* tenant 0 has a key, or was revoked */
     struct keyring *keyring; /* NULL until there is a key */
     struct router *router;   /* NULL until there is a route */
     uint64_t meetings_due_ns;

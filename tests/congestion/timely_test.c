@@ -49,6 +49,22 @@ static void below_low_it_adds_whatever_the_gradient(void **state)
     assert_true(gigabits(&subject) < 5);
 }
 
+/* A packet of the subject's takes under 1.2 us on its link, and 16 times that is allowed for. */
+static void low_allows_for_storing_full_packets_but_not_for_a_standing_queue(void **state)
+{
+    struct subject subject;
+    start_at_half(&subject, "10gbit");
+    sample(&subject, 20);
+    struct congestion_feedback full = chunk(55);
+    full.size_delay_ns = 10 * MICROSECOND;
+    feed(&subject, 2 * MILLISECOND, full);
+    assert_near(gigabits(&subject), 5.02);
+    full = chunk(90);
+    full.size_delay_ns = 70 * MICROSECOND;
+    feed(&subject, 2 * MILLISECOND, full);
+    assert_true(gigabits(&subject) < 5);
+}
+
 static void above_high_it_cuts_whatever_the_gradient(void **state)
 {
     struct subject subject;
@@ -169,6 +185,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(starts_at_line_rate_and_never_passes_it),
         cmocka_unit_test(below_low_it_adds_whatever_the_gradient),
+        cmocka_unit_test(low_allows_for_storing_full_packets_but_not_for_a_standing_queue),
         cmocka_unit_test(above_high_it_cuts_whatever_the_gradient),
         cmocka_unit_test(a_rising_delay_cuts_by_the_smoothed_gradient),
         cmocka_unit_test(five_falling_samples_hurry_the_increase),

@@ -22,8 +22,9 @@ set_tests_properties(sim_chaos sim_failed_allocations PROPERTIES LABELS sim TIME
 
 # Seeds beyond those ranges that reach rare cases: an ordered message that finds its SLEET_MANY
 # buffer after a later one did (6929, 13602), a late hello from a dead process (13459), and TIMELY
-# finding out that a firewall drops most of its paths (5635, 7120).
-foreach(seed 5635 6929 7120 13459 13602)
+# finding out that a firewall drops most of its paths (5635, 7120) or sending jumbo frames over
+# slow links (94248).
+foreach(seed 5635 6929 7120 13459 13602 94248)
   add_test(NAME sim_chaos_seed_${seed} COMMAND sim_chaos --seed ${seed})
   set_tests_properties(sim_chaos_seed_${seed} PROPERTIES LABELS sim TIMEOUT 300)
 endforeach()

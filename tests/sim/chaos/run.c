@@ -80,6 +80,14 @@ static uint64_t time_to_give_up_ns(const struct world *world)
     return world->has_restarts || world->request.failing_allocation ? 3 * world->timeout_ns : 0;
 }
 
+/* A flood drains only as its receiver takes messages, which it does between pauses. So until the
+ * limit these stay short, and after it they need only see timeouts through. */
+static uint64_t pause_ns(uint64_t elapsed_ns)
+{
+    uint64_t growing_ns = 10 * MICROSECOND + elapsed_ns / 8;
+    return elapsed_ns < DRAIN_LIMIT_NS ? min_u64(growing_ns, 20 * MILLISECOND) : growing_ns;
+}
+
 /* Keeps every host running and receiving until `is_busy` holds for none. */
 static void run_while(struct world *world, bool (*is_busy)(const struct process *process),
                       const char *what)
@@ -94,7 +102,7 @@ static void run_while(struct world *world, bool (*is_busy)(const struct process 
             if (process_ready(world, host))
                 workload_take_unexpected(world->machines[host].process);
         }
-        run_for(world, 10 * MICROSECOND + (now_ns(world) - start_ns) / 8);
+        run_for(world, pause_ns(now_ns(world) - start_ns));
         for (uint32_t host = 0; host < world->setup.hosts; host++)
             if (!world->machines[host].process || is_busy(world->machines[host].process))
                 busy_host = host;

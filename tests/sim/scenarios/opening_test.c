@@ -55,20 +55,26 @@ static void cold_start__by_name_with_the_first_interface_dead(void **state)
     }
 }
 
-/* Host 0 calls from behind the gateway, and then each side sends in bulk. */
-static void call_through(struct bench *bench, enum sim_gateway gateway)
+/* Returns the server's handle for host 0, which has called from behind the gateway. */
+static sleet_peer caller_behind(struct bench *bench, enum sim_gateway gateway)
 {
     bench_build(bench);
     bench->host.gateway = gateway;
     bench_start_host(bench, 0);
-    sleet_peer server = bench_peer(bench, 0, 1);
     struct outcome call = {0};
     bench_receive(bench, 1, SLEET_ANY_PEER, 1, &call);
-    bench_send(bench, 0, server, 8, 1, NULL);
+    bench_send(bench, 0, bench_peer(bench, 0, 1), 8, 1, NULL);
     assert_int_equal(bench_await(bench, &call, 100 * MICROSECOND), SLEET_OK);
+    return call.peer;
+}
+
+static void call_through(struct bench *bench, enum sim_gateway gateway)
+{
+    sleet_peer caller = caller_behind(bench, gateway);
     /* One spine would take 15 ms. */
-    assert_below(bench_transfer(bench, 1, call.peer, 0, 16 * MEBIBYTE), 20 * MILLISECOND);
-    assert_below(bench_transfer(bench, 0, server, 1, 16 * MEBIBYTE), 6 * MILLISECOND);
+    assert_below(bench_transfer(bench, 1, caller, 0, 16 * MEBIBYTE), 20 * MILLISECOND);
+    assert_below(bench_transfer(bench, 0, bench_peer(bench, 0, 1), 1, 16 * MEBIBYTE),
+                 6 * MILLISECOND);
 }
 
 static void nat__both_sides_can_send(void **state)
@@ -79,6 +85,31 @@ static void nat__both_sides_can_send(void **state)
 static void firewall__both_sides_can_send(void **state)
 {
     call_through(*state, SIM_FIREWALL);
+}
+
+static void nat_with_two_hosts__each_port_is_answered_at_its_own(void **state)
+{
+    struct bench *bench = *state;
+    bench->setup.interfaces = 2;
+    sleet_peer caller = caller_behind(bench, SIM_NAT);
+    bench_transfer(bench, 0, bench_peer(bench, 0, 1), 1, MEBIBYTE);
+    bench_run(bench, MILLISECOND);
+    bench_transfer(bench, 1, caller, 0, MEBIBYTE);
+    assert_int_equal(bench_counters(bench, 1)->packets_lost, 0);
+}
+
+/* Of the server's own paths only the first gets in, and the outage takes its turn from it. */
+static void firewall_after_an_outage__data_takes_the_way_back_at_once(void **state)
+{
+    struct bench *bench = *state;
+    bench->host.config.paths = MAX_SOCKETS;
+    sleet_peer caller = caller_behind(bench, SIM_FIREWALL);
+    sim_set_fault(bench->network, whole_spine(SIM_ALL), (struct sim_fault){.black_hole = true});
+    struct outcome sent = {0};
+    bench_send(bench, 1, caller, 3000, 1, &sent);
+    bench_run(bench, 10 * MICROSECOND);
+    sim_heal(bench->network);
+    assert_int_equal(bench_await(bench, &sent, 500 * MICROSECOND), SLEET_OK);
 }
 
 static void both_call_at_once__one_connection_opens(void **state)
@@ -150,6 +181,27 @@ static void restart_in_a_handshake__the_old_servers_data_stays_out(void **state)
     assert_below(bench_transfer(bench, 1, bench_peer(bench, 1, 0), 0, 8), 100 * MICROSECOND);
 }
 
+/* The first server's welcome is held up for each length of time in turn, so that it also comes
+ * between the second server's challenge and its welcome. */
+static void restart_in_a_handshake__the_new_servers_message_arrives(void **state)
+{
+    struct bench *bench = *state;
+    for (uint64_t delay_ns = 0; delay_ns < 100 * MICROSECOND; delay_ns += 2 * MICROSECOND) {
+        bench_build(bench);
+        struct outcome call = {0};
+        bench_send(bench, 0, bench_peer(bench, 0, 1), 8, 1, &call);
+        bench_run(bench, 15 * MICROSECOND);
+        sim_set_fault(bench->network, sim_edge(1, 0, SIM_UP),
+                      (struct sim_fault){.extra_delay_ns = delay_ns});
+        bench_run(bench, 10 * MICROSECOND);
+        assert_int_equal(bench_counters(bench, 1)->connections_opened, 1);
+        sim_heal(bench->network);
+        bench_start_host(bench, 1);
+        bench_run(bench, 20 * MICROSECOND);
+        assert_below(bench_transfer(bench, 1, bench_peer(bench, 1, 0), 0, 8), 200 * MICROSECOND);
+    }
+}
+
 static void added_by_address_then_by_name__a_patient_receive_matches(void **state)
 {
     struct bench *bench = *state;
@@ -196,10 +248,13 @@ int main(void)
         BENCH_TEST(cold_start__by_name_with_the_first_interface_dead),
         BENCH_TEST(nat__both_sides_can_send),
         BENCH_TEST(firewall__both_sides_can_send),
+        BENCH_TEST(nat_with_two_hosts__each_port_is_answered_at_its_own),
+        BENCH_TEST(firewall_after_an_outage__data_takes_the_way_back_at_once),
         BENCH_TEST(both_call_at_once__one_connection_opens),
         BENCH_TEST(late_server__is_reached),
         BENCH_TEST(restarted_server__fails_one_send_and_is_reached),
         BENCH_TEST(restart_in_a_handshake__the_old_servers_data_stays_out),
+        BENCH_TEST(restart_in_a_handshake__the_new_servers_message_arrives),
         BENCH_TEST(added_by_address_then_by_name__a_patient_receive_matches),
         BENCH_TEST(close_while_calling_a_known_peers_other_address__delivers),
     };

@@ -47,6 +47,41 @@ static void own_stall_past_the_timeout__is_not_held_against_the_peer(void **stat
     assert_int_equal(bench_await(bench, &sent, 2 * SECOND), SLEET_OK);
 }
 
+static void slow_answers__leave_time_for_several_probes(void **state)
+{
+    struct bench *bench = *state;
+    bench->host.config.timeout_ns = SECOND;
+    bench_build(bench);
+    sleet_peer peer = bench_peer(bench, 0, 1);
+    bench_peer(bench, 1, 0);
+    bench_transfer(bench, 0, peer, 1, 8);
+    struct outcome sent;
+    for (int round = 0; round < 40; round++) {
+        sent = (struct outcome){0};
+        bench_send(bench, 0, peer, 8, 1, &sent);
+        sim_stall_host(bench->network, 1, 800 * MILLISECOND);
+        assert_int_equal(bench_await(bench, &sent, SECOND), SLEET_OK);
+    }
+    sim_set_fault(bench->network, whole_spine(SIM_ALL), (struct sim_fault){.black_hole = true});
+    sent = (struct outcome){0};
+    bench_send(bench, 0, peer, 8, 1, &sent);
+    bench_run(bench, 200 * MILLISECOND);
+    sim_heal(bench->network);
+    assert_int_equal(bench_await(bench, &sent, 130 * MILLISECOND), SLEET_OK);
+}
+
+static void distant_peer__is_served_and_then_left_in_peace(void **state)
+{
+    struct bench *bench = *state;
+    bench->host.config.timeout_ns = SECOND;
+    bench->setup.link_delay_ns = 50 * MILLISECOND;
+    bench_build(bench);
+    bench_peer(bench, 1, 0);
+    bench_transfer(bench, 0, bench_peer(bench, 0, 1), 1, 8);
+    assert_int_equal(sim_run(bench->network, 60 * SECOND), SIM_IDLE);
+    assert_int_equal(bench_counters(bench, 0)->packets_resent, 0);
+}
+
 static void slow_application__is_waited_for_past_the_timeout(void **state)
 {
     struct bench *bench = *state;
@@ -111,6 +146,8 @@ int main(void)
         BENCH_TEST(stalled_receiver__is_neither_loss_nor_congestion),
         BENCH_TEST(stalled_sender__sees_neither_loss_nor_congestion),
         BENCH_TEST(own_stall_past_the_timeout__is_not_held_against_the_peer),
+        BENCH_TEST(slow_answers__leave_time_for_several_probes),
+        BENCH_TEST(distant_peer__is_served_and_then_left_in_peace),
         BENCH_TEST(slow_application__is_waited_for_past_the_timeout),
         BENCH_TEST(dead_peers__fail_in_time_while_another_is_served),
         BENCH_TEST(outage__is_outlived),
