@@ -117,6 +117,12 @@ class SubcommandsTest(FolderTest):
                     self.assertIsNotNone(run)
                     self.assert_fails(run, 2, flag[2:])
 
+    def test_switches_are_spelled_alike(self):
+        for word, name in (("ON", "delay+ecn+pfc"), ("no", "delay")):
+            run = sleet("sim", "incast", "--hosts=2", "--size=1k", "--json",
+                        *(f"--{flag}={word}" for flag in ("ecn", "pfc", "offload")))
+            self.assertEqual(json.loads(run.stdout)["run"], name)
+
     def test_an_address_that_cannot_be_used_exits_with_1(self):
         for row in ROWS:
             wrong = ["127.0.0.1:99999"] + ["127.0.0.1:0"] * (row.address != ANY_PORT)

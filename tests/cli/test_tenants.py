@@ -155,6 +155,12 @@ class TenantsTest(KeyedTest):
         self.assertEqual((status, errors.count(f"sleet: {self.tenants_file}: ")), (0, 9))
         self.assertNotIn(secret[-25:-5], errors + str(server.records))
 
+    def test_a_path_that_is_not_utf8_keeps_its_reason_in_json(self) -> None:
+        server = self.server(self.keys.tenants_flag(a=""))
+        (self.keys.folder / "caf\udce9.key").write_text("damaged")
+        self.tenants_file.write_bytes(b"[a]\nkey-file = caf\xe9.key\n")
+        self.assertIn("caf?.key", self.reload(server, "not_reloaded")["detail"])
+
     def test_bad_file_stops_a_server_from_starting(self) -> None:
         for path, cause in ((self.keys.file("a"), "line "), (self.keys.folder, "directory"),
                             (self.tenants_file, "No such file"), (Path("/dev/zero"), "16 MiB")):
