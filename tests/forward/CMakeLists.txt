@@ -4,7 +4,7 @@ foreach(name parts service)
   add_test(NAME forward_${name} COMMAND forward_${name}_test)
   set_tests_properties(forward_${name} PROPERTIES LABELS cli TIMEOUT 120)
 endforeach()
-target_link_options(forward_service_test PRIVATE -Wl,--wrap=sleet_post_send)
+target_link_options(forward_service_test PRIVATE -Wl,--wrap=sleet_post_send,--wrap=shutdown)
 
 add_executable(forward_mock_node mock_node.c)
 target_link_libraries(forward_mock_node PRIVATE sleet_cli_node)

@@ -4,6 +4,8 @@
 
 #include <arpa/inet.h>
 #include <errno.h>
+#include <netinet/tcp.h>
+#include <poll.h>
 #include <pthread.h>
 #include <setjmp.h>
 #include <stdarg.h>
@@ -39,7 +41,12 @@ static json_int_t count(const char *name)
 /* Streams that were counted as refused or reset, less the RESETs that the node has posted. */
 static _Atomic json_int_t least_lead;
 
+/* A target that says "bye" and resets, just as the node is about to close its own half. */
+static atomic_int hasty_target = -1;
+
 // NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
+int __real_shutdown(int socket, int how);
+int __wrap_shutdown(int socket, int how);
 int __real_sleet_post_send(sleet_endpoint *endpoint, const struct sleet_send_request *send);
 int __wrap_sleet_post_send(sleet_endpoint *endpoint, const struct sleet_send_request *send);
 
@@ -51,6 +58,19 @@ int __wrap_sleet_post_send(sleet_endpoint *endpoint, const struct sleet_send_req
         least_lead = lead < least_lead ? lead : least_lead;
     }
     return __real_sleet_post_send(endpoint, send);
+}
+
+int __wrap_shutdown(int socket, int how)
+{
+    int hasty = atomic_exchange(&hasty_target, -1);
+    if (hasty >= 0) {
+        setsockopt(hasty, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
+        setsockopt(hasty, SOL_SOCKET, SO_LINGER, &(struct linger){1, 0}, sizeof(struct linger));
+        send(hasty, "bye", 3, 0);
+        close(hasty);
+        poll(&(struct pollfd){.fd = socket}, 1, PATIENCE_MS);
+    }
+    return __real_shutdown(socket, how);
 }
 // NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
 
@@ -204,6 +224,15 @@ static void a_broken_rule_resets_only_its_stream(void **state)
     hear(FRAME_END, 5);
 }
 
+static void a_reset_that_meets_an_end_follows_the_bytes_before_it(void **state)
+{
+    (void)state;
+    hasty_target = open_stream(6);
+    say(FRAME_END, 6, 0, NULL, 0);
+    assert_int_equal(hear(FRAME_RESET, 6).number, 3 + DATA_OVERHEAD);
+    assert_memory_equal(hear(FRAME_DATA, 6).bytes, "bye", 3);
+}
+
 static void every_reset_was_counted_before_it_was_sent(void **state)
 {
     (void)state;
@@ -222,6 +251,7 @@ int main(void)
         cmocka_unit_test(an_end_waits_for_late_data_and_strange_messages_pass),
         cmocka_unit_test(the_node_keeps_to_its_credit),
         cmocka_unit_test(a_broken_rule_resets_only_its_stream),
+        cmocka_unit_test(a_reset_that_meets_an_end_follows_the_bytes_before_it),
         cmocka_unit_test(every_reset_was_counted_before_it_was_sent),
     };
     return cmocka_run_group_tests(tests, set_up, tear_down);

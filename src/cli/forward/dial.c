@@ -49,7 +49,8 @@ static void succeed(struct dial *dial, int socket_error)
     struct stream *stream = dial->stream;
     int socket = dial->socket;
     dial->socket = -1;
-    stream->socket_error = socket_error;
+    if (socket_error)
+        stream_note_error(stream, socket_error);
     stream_open(stream, dial->send_limit);
     dial_cancel(stream);
     outgoing_send_control(stream,

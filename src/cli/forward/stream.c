@@ -150,16 +150,21 @@ static void read_socket(struct stream *stream)
     }
 }
 
+void stream_note_error(struct stream *stream, int socket_error)
+{
+    stream->socket_error = socket_error;
+    stream->readable = true;
+}
+
 static void write_socket(struct stream *stream)
 {
     int failure = stream->writable ? inflow_write(&stream->inflow, stream->socket) : EAGAIN;
     stream->writable = !failure;
     if (failure && failure != EAGAIN) {
-        stream->socket_error = failure;
-        stream->readable = true;
+        stream_note_error(stream, failure);
     } else if (stream->inflow.written == stream->end) {
         if (!stream->end_written && shutdown(stream->socket, SHUT_WR) != 0)
-            stream->socket_error = errno;
+            stream_note_error(stream, errno);
         stream->end_written = true;
     } else if (stream->end == NEVER && !stream->crediting && inflow_extend(&stream->inflow)) {
         stream->crediting = true;

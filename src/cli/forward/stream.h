@@ -42,6 +42,9 @@ void stream_prepare_socket(int socket);
 /* Gives the stream a connected socket that does not block. It may close the stream. */
 void stream_attach(struct stream *stream, int socket);
 
+/* For an error that reading did not find: the bytes that came before it may still be unread. */
+void stream_note_error(struct stream *stream, int socket_error);
+
 /* Lets bytes flow from the next event on. */
 void stream_open(struct stream *stream, uint64_t send_limit);
 
