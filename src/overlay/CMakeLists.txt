@@ -5,6 +5,6 @@ file(GLOB overlay_sources CONFIGURE_DEPENDS *.c directory/*.c measure/*.c)
 
 add_library(sleet_overlay STATIC ${overlay_sources})
 target_link_libraries(sleet_overlay
-  PUBLIC sleet_static PkgConfig::CURL PkgConfig::JANSSON m)
+  PUBLIC sleet_relay PkgConfig::CURL PkgConfig::JANSSON m)
 
 add_subdirectory(relay)

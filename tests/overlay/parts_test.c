@@ -185,6 +185,8 @@ CASE(etcd_cannot_name_what_is_no_node)
                                         ETCD_PREFIX ":7534",          "/other/192.0.2.1:7534"};
     for (size_t index = 0; index < ARRAY_LENGTH(WRONG); index++)
         assert_int_equal(nodes_in_entry(WRONG[index], false), 0);
+    assert_int_equal(nodes_in_entry(ETCD_PREFIX "[64:ff9b::169.254.0.9]:80", false), 0);
+    assert_int_equal(nodes_in_entry(ETCD_PREFIX "0.1.2.3:7534", false), 0);
     assert_int_equal(nodes_in_entry(ETCD_PREFIX "192.0.2.1:7534", false), 1);
     assert_int_equal(nodes_in_entry(ETCD_PREFIX "[2001:db8::1]:7534", false), 1);
     assert_int_equal(nodes_in_entry(ETCD_PREFIX "127.0.0.1:7534", true), 1);

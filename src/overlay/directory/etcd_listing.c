@@ -1,7 +1,7 @@
 #include "overlay/directory/etcd.h"
 
 #include "io/resolve.h"
-#include "wire/srou.h"
+#include "overlay/relay/policy.h"
 
 #include <arpa/inet.h>
 #include <jansson.h>
@@ -34,8 +34,7 @@ static bool read_node(const json_t *encoded, bool allows_loopback, struct addres
     if (!is_numeric(text) || resolve_address(text, &identity, NULL) != SLEET_OK)
         return false;
     *node = identity_address(&identity);
-    return node->port && host_is_unicast(&node->host) && !segment_is_name(node) &&
-           !host_is_link_local(&node->host) && (allows_loopback || !host_is_loopback(&node->host));
+    return node->port && policy_allows(&(struct policy){0}, &node->host, allows_loopback);
 }
 
 /* The gateway leaves out whatever is empty, so only the header shows that this is etcd's answer. */
