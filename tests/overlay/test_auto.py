@@ -3,6 +3,7 @@
 import socket
 
 from auto_scenarios import await_routes
+from bench import await_condition
 from forward_tools import Daemon
 from loopback import SLEET, sleet
 from overlay import OverlayTest
@@ -22,8 +23,8 @@ class AutoTest(OverlayTest):
         second.process.kill()
         await_routes(client, lambda routes: routes == {"direct"})
         self.assert_ends_intact(client)
-        links = first.counters()["services"]["links"]
-        self.assertEqual(links["nodes"], 1)
+        await_condition(lambda: first.counters()["services"]["links"]["nodes"] == 1,
+                        "the relay followed the file")
 
     def test_a_forwarder_chooses_routes_to_a_node_that_is_on_the_list(self) -> None:
         node, relay = self.node("--forward"), self.node()
