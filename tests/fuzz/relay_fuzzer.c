@@ -64,7 +64,9 @@ static void fuzz_packets(struct reader input)
     struct node_config config;
     CHECK(node_config_parse(CONFIG, sizeof CONFIG - 1, &config, NULL));
     struct relay_tenant *tenant = config.rules.tenants;
-    CHECK(relay_tenant_set_key(tenant, &(struct key){{1}}, 1));
+    struct derived_keys keys;
+    key_derive(&(struct key){{1}}, &keys);
+    CHECK(relay_tenant_set_key(tenant, &keys, 1));
     pipeline.setup = (struct pipeline_setup){
         .side_ports = 4, .forwards = true, .transmit = check_sends, .transmit_context = tenant};
     pipeline.queue_since_ns = 0;

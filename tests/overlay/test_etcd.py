@@ -12,9 +12,10 @@ from collections.abc import Callable
 from typing import Any
 
 from auto_scenarios import await_routes
-from loopback import sleet
+from loopback import SLEET, sleet
 from overlay import OverlayTest
 from perf_tools import PATIENCE_S
+from relay_tools import Node
 
 PREFIX = "/sleet/nodes/"
 
@@ -130,6 +131,15 @@ class EtcdTest(OverlayTest):
             self.assertTrue(any(words in line for line in ping.process.stderr), words)
             await_routes(ping, lambda routes: routes == {"direct"})
         self.await_entries(lambda entries: entries == {"nonsense"})
+
+    def test_a_relay_takes_its_directory_from_its_configuration(self) -> None:
+        self.start_etcd("data")
+        config = self.folder / "node.ini"
+        config.write_text(f"[service links]\nnodes = {self.url}\netcd-ca = ca.pem\n"
+                          "etcd-cert = member.pem\netcd-key = member.key\nadvertise = 127.0.0.2\n")
+        node = Node([SLEET], "--relay", "--listen=127.0.0.1:0", self.key, f"--config={config}")
+        self.addCleanup(node.close)
+        self.await_entries(lambda entries: entries == {f"127.0.0.2:{node.port}"})
 
     def test_wrong_settings(self) -> None:
         ping = ["ping", self.silent_socket()[1], self.key, "--via=auto", *self.flags]

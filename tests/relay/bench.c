@@ -37,7 +37,9 @@ void bench_open(const char *config)
         fail_msg("%s", error.reason);
     for (size_t index = 0; index < bench.config.rules.tenant_count; index++) {
         struct key key = key_of(index);
-        REQUIRE(relay_tenant_set_key(&bench.config.rules.tenants[index], &key, 1));
+        struct derived_keys derived;
+        key_derive(&key, &derived);
+        REQUIRE(relay_tenant_set_key(&bench.config.rules.tenants[index], &derived, 1));
     }
     rules_sort_tenants(&bench.config.rules);
 }

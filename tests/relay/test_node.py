@@ -146,6 +146,12 @@ class NodeTest(FolderTest):
         node.reload()
         self.assertEqual(list(node.counters()["tenants"]), ["(key-file)"])
 
+    def test_the_key_file_may_be_a_pipe(self) -> None:
+        piped = ["bash", "-c", 'exec "$@" --key-file=<(cat "$0")', str(self.keys.file("blue")), SLEET]
+        node = Node(piped, "--relay", "--listen=127.0.0.1:0")
+        self.addCleanup(node.close)
+        self.assert_serves(self.server(self.key), self.key, f"--via={node.address}")
+
     def test_a_failing_route_names_its_hop(self) -> None:
         first, second, server = self.relay(self.key), self.relay(self.key), self.server(self.key)
         client = self.client(server.address, self.key, "--timeout=2s",

@@ -7,6 +7,7 @@
 #include "cli/auto/nodes.h"
 #include "cli/failure.h"
 #include "io/clock.h"
+#include "io/resolve.h"
 #include "io/route_text.h"
 #include "overlay/measure/mesh.h"
 #include "overlay/measure/prober.h"
@@ -48,7 +49,9 @@ static int find_advertised(const struct node *node, struct address *address)
         int status = route_list_parse(advertise, &list, &error);
         if (status < 0 || list.count != 1 || list.routes[0].count != 1)
             return fail_usage("--advertise: %s", status < 0 ? error.reason : "give one HOST:PORT");
-        *address = list.routes[0].segments[0];
+        address->host = list.routes[0].segments[0].host;
+        if (address_text_has_port(advertise))
+            address->port = list.routes[0].segments[0].port;
     } else if (host_is_wildcard(&address->host)) {
         struct sleet_name name;
         struct identity identity;
@@ -123,8 +126,7 @@ static int run(void *state)
     return EXIT_OK;
 }
 
-static size_t answer(void *state, uint64_t key_id __attribute__((unused)), const uint8_t *payload,
-                     size_t length, uint8_t *reply)
+static size_t answer(void *state, const uint8_t *payload, size_t length, uint8_t *reply)
 {
     struct links *links = state;
     struct reader reader = reader_over(payload, length);

@@ -2,7 +2,7 @@
 #include "cli/failure.h"
 #include "cli/node/node.h"
 #include "endpoint/endpoint.h"
-#include "io/key_file.h"
+#include "transport/tenant.h"
 
 #include <errno.h>
 #include <poll.h>
@@ -32,14 +32,13 @@ static int check_address(const struct daemon *daemon)
     return EXIT_OK;
 }
 
-static int read_own_key(struct daemon *daemon, struct sleet_error *error)
+/* From the endpoint, since a key file that is a pipe cannot be read again. */
+static struct derived_keys own_keys(sleet_endpoint *endpoint)
 {
-    int status = key_file_read(daemon->node.config.key_file, &daemon->own_key, error);
-    struct derived_keys derived;
-    key_derive(&daemon->own_key, &derived);
-    daemon->own_key_id = derived.id;
-    wipe(&derived, sizeof derived);
-    return status;
+    pthread_mutex_lock(&endpoint->lock);
+    const struct tenant *own = tenant_find(&endpoint->engine.transport, 0);
+    pthread_mutex_unlock(&endpoint->lock);
+    return own->keys;
 }
 
 /* Until the services are ready, a caller could be told that a stored region does not exist. One
@@ -61,7 +60,7 @@ static int open_port(struct daemon *daemon)
         return fail_setup(status, &error);
     take_callers(node->endpoint, false);
     if (node->config.key_file[0])
-        status = read_own_key(daemon, &error);
+        daemon->own_keys = own_keys(node->endpoint);
     else if (daemon->config_path)
         sleet_tenant_revoke(node->endpoint, 0);
     daemon->tenants = (struct tenants){
@@ -71,7 +70,7 @@ static int open_port(struct daemon *daemon)
     getsockname(shared, &bound.any, &(socklen_t){sizeof bound});
     node->listen = socket_address_read(&bound.any);
     /* With keys, even a node that does not relay answers probes. */
-    if (status == SLEET_OK && daemon_has_keys(daemon))
+    if (daemon_has_keys(daemon))
         status = relay_sockets_open(&daemon->relay.sockets, &node->config, &node->listen,
                                     daemon->workers, shared, &error);
     if (status < 0)
@@ -79,15 +78,14 @@ static int open_port(struct daemon *daemon)
     return daemon_load(daemon, &error) ? EXIT_OK : fail("%s", error.reason);
 }
 
-static size_t answer(void *context, uint64_t key_id, const uint8_t *query, size_t length,
-                     uint8_t *reply)
+static size_t answer(void *context, const uint8_t *query, size_t length, uint8_t *reply)
 {
     const struct daemon *daemon = context;
     size_t reply_length = 0;
     for (size_t index = 0; index < daemon->hosted_count && !reply_length; index++) {
         const struct hosted *hosted = &daemon->hosted[index];
         if (hosted->service->answer)
-            reply_length = hosted->service->answer(hosted->state, key_id, query, length, reply);
+            reply_length = hosted->service->answer(hosted->state, query, length, reply);
     }
     return reply_length;
 }
@@ -211,6 +209,6 @@ int daemon_run(struct daemon *daemon)
     relay_free(&daemon->relay);
     close(daemon->node.stop_descriptor);
     close(signals);
-    wipe(&daemon->own_key, sizeof daemon->own_key);
+    wipe(&daemon->own_keys, sizeof daemon->own_keys);
     return code == EXIT_OK ? services_code : code;
 }

@@ -17,15 +17,20 @@ static bool read_keys(const struct daemon *daemon, struct node_config *config,
 {
     bool sound = true;
     struct key key;
+    struct derived_keys keys;
     for (size_t index = 0; sound && index < config->tenants.count; index++) {
         struct listed_tenant *listed = &config->tenants.tenants[index];
         struct relay_tenant *tenant = &config->rules.tenants[listed->place];
-        sound = tenants_read_key(&daemon->tenants, listed, &key, error) &&
-                (relay_tenant_set_key(tenant, &key, daemon->seed) || out_of_memory(error));
+        sound = tenants_read_key(&daemon->tenants, listed, &key, error);
+        if (!sound)
+            break;
+        key_derive(&key, &keys);
+        sound = relay_tenant_set_key(tenant, &keys, daemon->seed) || out_of_memory(error);
         tenant->bits_per_second = listed->share.bits_per_second;
         listed->key_id = tenant->key_id;
     }
     wipe(&key, sizeof key);
+    wipe(&keys, sizeof keys);
     rules_sort_tenants(&config->rules);
     return sound;
 }
@@ -34,7 +39,7 @@ static bool read_keys(const struct daemon *daemon, struct node_config *config,
 static bool add_own_tenant(struct daemon *daemon, struct relay_rules *rules,
                            struct sleet_error *error)
 {
-    if (!daemon->node.config.key_file[0] || rules_find_tenant(rules, daemon->own_key_id))
+    if (!daemon->node.config.key_file[0] || rules_find_tenant(rules, daemon->own_keys.id))
         return true;
     struct relay_tenant *tenants =
         reallocarray(rules->tenants, rules->tenant_count + 1, sizeof *tenants);
@@ -42,7 +47,7 @@ static bool add_own_tenant(struct daemon *daemon, struct relay_rules *rules,
         return out_of_memory(error);
     rules->tenants = tenants;
     struct relay_tenant *own = memset(&tenants[rules->tenant_count++], 0, sizeof *own);
-    if (!relay_tenant_set_key(own, &daemon->own_key, daemon->seed))
+    if (!relay_tenant_set_key(own, &daemon->own_keys, daemon->seed))
         return out_of_memory(error);
     rules_sort_tenants(rules);
     return true;
@@ -144,7 +149,7 @@ struct node_tenant *node_list_tenants(const struct node *node, size_t *count)
         tenants[(*count)++] = (struct node_tenant){.name = "(no key)"};
     else if (node->config.key_file[0] && !tenants_find(&daemon->tenants, 0))
         tenants[(*count)++] =
-            (struct node_tenant){.name = "(key-file)", .key_id = daemon->own_key_id};
+            (struct node_tenant){.name = "(key-file)", .key_id = daemon->own_keys.id};
     for (size_t index = 0; index < list->count; index++) {
         const struct listed_tenant *listed = &list->tenants[index];
         struct node_tenant *tenant = &tenants[(*count)++];
@@ -167,7 +172,7 @@ bool node_allows(const struct node *node, sleet_tenant tenant, const struct host
     const struct listed_tenant *listed = tenants_find(&daemon->tenants, tenant);
     const struct relay_tenant *found =
         listed || !tenant
-            ? rules_find_tenant(&daemon->relay.rules, listed ? listed->key_id : daemon->own_key_id)
+            ? rules_find_tenant(&daemon->relay.rules, listed ? listed->key_id : daemon->own_keys.id)
             : NULL;
     bool allowed = found && policy_allows(&found->policy, host, on_loopback);
     pthread_mutex_unlock(&daemon->policy_lock);

@@ -25,22 +25,21 @@ struct daemon {
     uint64_t workers;
     bool insecure;
     uint64_t seed;
-    struct key own_key; /* from --key-file, which is read once */
-    uint64_t own_key_id;
+    struct derived_keys own_keys; /* of --key-file */
     struct hosted hosted[MAX_SERVICES];
     size_t hosted_count;
     struct relay relay;
     atomic_bool serving;        /* the services and the workers have all started */
     struct tenants tenants;     /* the endpoint's */
     pthread_mutex_t rules_lock; /* between a reload and those who read the counters */
-    pthread_mutex_t
-        policy_lock; /* between a reload and node_allows(); no other is taken under it */
+    /* Between a reload and node_allows(). The endpoint's and the workers' are taken under it. */
+    pthread_mutex_t policy_lock;
 };
 
-/* Until SIGINT or SIGTERM. Returns an enum exit_code. */
+/* daemon.c. Until SIGINT or SIGTERM. Returns an enum exit_code. */
 int daemon_run(struct daemon *daemon);
 
-/* Reads --config for the first time, and gives the services' flags its settings. */
+/* load.c. Reads --config for the first time, and gives the services' flags its settings. */
 bool daemon_read_config(struct daemon *daemon, struct sleet_error *error);
 
 /* Puts what was read in force. */
@@ -62,6 +61,7 @@ static inline bool daemon_has_keys(const struct daemon *daemon)
     return daemon->config_path || daemon->node.config.key_file[0];
 }
 
+/* announce.c */
 void daemon_announce_listening(const struct daemon *daemon);
 
 /* `error` is NULL if it worked. */

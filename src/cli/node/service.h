@@ -79,8 +79,7 @@ struct node_service {
     /* May be NULL. Called from any worker, between `start` and `stop`, with a packet that is for
      * the node itself, has a good token, and starts with a byte from 0x52 to 0x7f. `reply` has room
      * for `length` bytes. Returns the length of the reply, which retraces the route, or 0. */
-    size_t (*answer)(void *state, uint64_t key_id, const uint8_t *query, size_t length,
-                     uint8_t *reply);
+    size_t (*answer)(void *state, const uint8_t *query, size_t length, uint8_t *reply);
 
     /* May be NULL. An object of numbers, asked for from another thread while `run` runs. */
     json_t *(*counters)(void *state);

@@ -3,6 +3,7 @@
 #include "base/quantity.h"
 #include "cli/node/node.h"
 #include "io/resolve.h"
+#include "overlay/directory/directory.h"
 
 #include <stdlib.h>
 #include <strings.h>
@@ -92,7 +93,7 @@ static bool take_setting(struct service_setting *setting, const char *folder,
     if (!flag || (!flag->argument && !is_yes(setting->value)))
         return true;
     bool is_relative = flag->argument && strncmp(flag->argument, "FILE", strlen("FILE")) == 0 &&
-                       *setting->value != '/';
+                       *setting->value != '/' && !directory_is_etcd(setting->value);
     if (asprintf(&setting->argument, "%s%s", is_relative ? folder : "", setting->value) < 0) {
         setting->argument = NULL;
         return reject(setting, error, "out of memory", "");

@@ -18,7 +18,7 @@ enum {
 
 enum probe_kind {
     PROBE_HELLO, /* for an endpoint or a node */
-    PROBE_RELAY, /* for a node, which answers only if it would relay for the key */
+    PROBE_RELAY, /* for a node, which answers only if it holds the key */
     PROBE_LINKS, /* asks a node for a page of its link state */
 };
 

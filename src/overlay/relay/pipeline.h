@@ -54,8 +54,7 @@ struct pipeline_setup {
     void (*transmit)(void *context, struct relay_send *sends, size_t count);
     void *transmit_context;
     /* May be NULL. As `answer` in cli/node/service.h. */
-    size_t (*answer)(void *context, uint64_t key_id, const uint8_t *query, size_t length,
-                     uint8_t *reply);
+    size_t (*answer)(void *context, const uint8_t *query, size_t length, uint8_t *reply);
     void *answer_context;
 };
 

@@ -14,7 +14,7 @@ struct worker {
     pthread_t thread;
     /* Over the rules and the counters. Each worker has its own, so that none waits for another. */
     pthread_mutex_t lock;
-    atomic_bool wanted; /* the main thread waits for the lock */
+    atomic_bool wanted; /* another thread waits for the lock */
     struct pipeline pipeline;
     struct relay_port port;
 };

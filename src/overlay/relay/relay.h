@@ -1,5 +1,5 @@
 /* A running relay: its sockets, and a thread with a pipeline for each worker. These calls are for
- * one thread. */
+ * one thread at a time. */
 #pragma once
 
 #include "overlay/relay/sockets.h"
@@ -20,6 +20,7 @@ bool relay_start(struct relay *relay, const struct pipeline_setup *setup);
 /* Between one vector and the next, puts `rules` in force, and leaves the old ones there to free. */
 void relay_swap_rules(struct relay *relay, struct relay_rules *rules);
 
+/* Waits for each worker's vector, so whatever has been sent is counted. */
 struct relay_counters relay_read_counters(struct relay *relay);
 
 /* Ends the workers. Their counters can still be read, until relay_free(). */

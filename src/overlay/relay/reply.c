@@ -115,8 +115,7 @@ static bool answer(struct pipeline *pipeline, const struct run *run, const struc
     if (!setup->answer || reader_left(&query) > MAX_QUERY_BYTES)
         return false;
     uint8_t bytes[MAX_QUERY_BYTES];
-    size_t length = setup->answer(setup->answer_context, run->tenant->key_id, query.at,
-                                  reader_left(&query), bytes);
+    size_t length = setup->answer(setup->answer_context, query.at, reader_left(&query), bytes);
     return length && reply(pipeline, run, packet, bytes, length);
 }
 

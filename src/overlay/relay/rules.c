@@ -4,13 +4,11 @@
 
 #include <stdlib.h>
 
-bool relay_tenant_set_key(struct relay_tenant *tenant, const struct key *key, uint64_t seed)
+bool relay_tenant_set_key(struct relay_tenant *tenant, const struct derived_keys *keys,
+                          uint64_t seed)
 {
-    struct derived_keys derived;
-    key_derive(key, &derived);
-    tenant->key_id = derived.id;
-    tenant->seal = derived.seal;
-    wipe(&derived, sizeof derived);
+    tenant->key_id = keys->id;
+    tenant->seal = keys->seal;
     tenant->state = calloc(1, sizeof *tenant->state);
     if (tenant->state)
         registry_init(&tenant->state->registry, seed);

@@ -57,7 +57,7 @@ struct relay_rules {
 };
 
 /* False without memory. `seed` is secret. */
-MUST_CHECK bool relay_tenant_set_key(struct relay_tenant *tenant, const struct key *key,
+MUST_CHECK bool relay_tenant_set_key(struct relay_tenant *tenant, const struct derived_keys *keys,
                                      uint64_t seed);
 
 /* NULL without memory. */
