@@ -65,7 +65,8 @@ void stream_prepare_socket(int socket)
     setsockopt(socket, SOL_SOCKET, SO_KEEPALIVE, &on, sizeof on);
 }
 
-void stream_close(struct stream *stream, uint8_t cause, const char *reason)
+/* The caller releases the reference that an open stream holds. */
+static void retire(struct stream *stream, uint8_t cause, const char *reason)
 {
     struct link *link = stream->link;
     stream->closed = true;
@@ -81,6 +82,11 @@ void stream_close(struct stream *stream, uint8_t cause, const char *reason)
         close(stream->socket);
     }
     link_review_idleness(link);
+}
+
+void stream_close(struct stream *stream, uint8_t cause, const char *reason)
+{
+    retire(stream, cause, reason);
     stream_release(stream);
 }
 
@@ -91,9 +97,8 @@ void stream_reset(struct stream *stream, uint8_t cause, const char *format, ...)
     va_start(arguments, format);
     vsnprintf(frame.reason, sizeof frame.reason, format, arguments);
     va_end(arguments);
-    /* Closing counts the stream, which must be done by the time that the peer hears. */
-    stream->references++;
-    stream_close(stream, cause, frame.reason);
+    /* This counts the stream, which must be done by the time that the peer hears. */
+    retire(stream, cause, frame.reason);
     outgoing_send_control(stream, &frame);
     stream_release(stream);
 }
