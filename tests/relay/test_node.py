@@ -147,8 +147,8 @@ class NodeTest(FolderTest):
         self.assertEqual(list(node.counters()["tenants"]), ["(key-file)"])
 
     def test_the_key_file_may_be_a_pipe(self) -> None:
-        piped = ["bash", "-c", 'exec "$@" --key-file=<(cat "$0")', str(self.keys.file("blue")), SLEET]
-        node = Node(piped, "--relay", "--listen=127.0.0.1:0")
+        piped = ["bash", "-c", 'exec "$@" --key-file=<(cat "$0")', str(self.keys.file("blue"))]
+        node = Node([*piped, SLEET], "--relay", "--listen=127.0.0.1:0")
         self.addCleanup(node.close)
         self.assert_serves(self.server(self.key), self.key, f"--via={node.address}")
 

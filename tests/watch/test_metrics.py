@@ -100,6 +100,6 @@ class Metrics(FolderTest):
 
     def test_an_address_that_cannot_be_used_is_named(self):
         for address, status, words in ((f"127.0.0.1:{self.port}", 1, "in use"),
-                                       ("9534", 2, "no port")):
+                                       ("9534", 1, "no port")):
             self.assert_fails(sleet("node", "--listen=127.0.0.1:0", "--metrics", address), status,
                               "--metrics", words)

@@ -4,10 +4,11 @@
 #include <sleet/route.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <strings.h>
 
+#include "base/config.h"
 #include "cli/auto/finder.h"
 #include "cli/failure.h"
-#include "endpoint/endpoint.h"
 #include "wire/name.h"
 
 struct auto_routes {
@@ -49,12 +50,13 @@ int auto_routes_start(sleet_options *options, const struct sleet_name *destinati
 {
     *started = NULL;
     struct config config;
-    struct sleet_error error;
-    int status = options_resolve(options, &config, &error);
-    if (status == SLEET_OK && !via_is_auto(config.via))
+    int code = flags_resolve_options(options, &config);
+    if (code != EXIT_OK)
+        return code;
+    if (!via_is_auto(config.via))
         return nodes_arguments.nodes ? fail_usage("--nodes is for --via auto") : EXIT_OK;
-    if (status == SLEET_OK)
-        status = sleet_options_set(options, "via", "direct", &error);
+    struct sleet_error error;
+    int status = sleet_options_set(options, "via", "direct", &error);
     if (status < 0)
         return fail_setup(status, &error);
     struct identity identity;
@@ -65,7 +67,7 @@ int auto_routes_start(sleet_options *options, const struct sleet_name *destinati
         return fail("out of memory");
     *routes = (struct auto_routes){.lock = PTHREAD_MUTEX_INITIALIZER};
     struct address address = identity_address(&identity);
-    int code = finder_start(&address, config.key_file, json, take_routes, routes, &routes->finder);
+    code = finder_start(&address, config.key_file, json, take_routes, routes, &routes->finder);
     if (code == EXIT_OK)
         *started = routes;
     else

@@ -1,14 +1,14 @@
 #include "cli/auto/service.h"
 
 #include <pthread.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 #include "cli/auto/nodes.h"
+#include "cli/destination.h"
 #include "cli/failure.h"
 #include "io/clock.h"
-#include "io/resolve.h"
-#include "io/route_text.h"
 #include "overlay/measure/mesh.h"
 #include "overlay/measure/prober.h"
 #include "wire/name.h"
@@ -42,17 +42,14 @@ static bool wanted(void)
 
 static int find_advertised(const struct node *node, struct address *address)
 {
-    struct sleet_error error;
-    *address = node->listen;
     if (advertise) {
-        struct route_list list;
-        int status = route_list_parse(advertise, &list, &error);
-        if (status < 0 || list.count != 1 || list.routes[0].count != 1)
-            return fail_usage("--advertise: %s", status < 0 ? error.reason : "give one HOST:PORT");
-        address->host = list.routes[0].segments[0].host;
-        if (address_text_has_port(advertise))
-            address->port = list.routes[0].segments[0].port;
-    } else if (host_is_wildcard(&address->host)) {
+        char port[sizeof "65535"];
+        snprintf(port, sizeof port, "%u", node->listen.port);
+        return destination_read(advertise, port, address);
+    }
+    *address = node->listen;
+    if (host_is_wildcard(&address->host)) {
+        struct sleet_error error;
         struct sleet_name name;
         struct identity identity;
         int status = sleet_name_preview(node->options, &name, &error);

@@ -1,19 +1,21 @@
 /* The command line of `sleet forward`. */
 #include "cli/auto/auto_routes.h"
 #include "cli/commands.h"
+#include "cli/destination.h"
 #include "cli/failure.h"
 #include "cli/flags.h"
 #include "cli/forward/forwarder.h"
-#include "io/resolve.h"
 #include "wire/route_list.h"
 
 #include <errno.h>
 #include <signal.h>
-#include <stdio.h>
+#include <string.h>
 #include <sys/signalfd.h>
 #include <unistd.h>
 
 enum { MOST_RULES = 256 };
+
+_Static_assert(DEFAULT_NODE_PORT == 7534, "the default below says so");
 
 static const char synopsis[] =
     "Usage: sleet forward -L [BIND:]PORT:HOST:HOSTPORT... NODE[:PORT] [--key-file FILE]\n"
@@ -43,18 +45,6 @@ static int take_rule(const char *text, void *arguments)
         return fail_usage("-L may be given at most %d times", MOST_RULES);
     const char *fault = rule_parse(text, &given->rules[given->rule_count++]);
     return fault ? fail_usage("-L '%.300s': %s", text, fault) : EXIT_OK;
-}
-
-static int find_node(const char *text, struct sleet_name *name)
-{
-    char address[2 * TARGET_TEXT_BYTES];
-    if (!address_text_has_port(text)) {
-        snprintf(address, sizeof address, "%.300s:%d", text, DEFAULT_NODE_PORT);
-        text = address;
-    }
-    struct sleet_error error;
-    int status = sleet_name_parse(text, name, &error);
-    return status < 0 ? fail_setup(status, &error) : EXIT_OK;
 }
 
 /* The first SIGINT or SIGTERM ends the work in good order, and a second ends the process. */
@@ -100,7 +90,7 @@ static int run(const struct command_line *line, void *arguments)
         return fail_usage("give one node, as HOST or HOST:PORT; see 'sleet forward --help'");
     struct sleet_name node;
     struct auto_routes *routes;
-    int code = find_node(line->operands[0], &node);
+    int code = destination_read_name(line->operands[0], "7534", &node);
     if (code == EXIT_OK)
         code = auto_routes_start(line->options, &node, given->json, &routes);
     if (code != EXIT_OK)

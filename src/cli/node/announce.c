@@ -23,10 +23,9 @@ void daemon_announce_reload(const struct daemon *daemon, const struct sleet_erro
     const struct relay_rules *rules = &daemon->relay.rules;
     if (error)
         fail("%s; the old configuration stays", error->reason);
-    /* The reason may quote a path, which need not be UTF-8. */
     if (daemon->node.json && error)
         json_line_print(
-            json_pack("{ss so*}", "type", "not_reloaded", "detail", json_string(error->reason)));
+            json_pack("{ss so}", "type", "not_reloaded", "detail", json_any_text(error->reason)));
     else if (daemon->node.json)
         json_line_print(json_pack("{ss sI sI}", "type", "reloaded", "tenants",
                                   (json_int_t)rules->tenant_count, "names",

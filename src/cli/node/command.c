@@ -2,7 +2,7 @@
 #include "cli/commands.h"
 #include "cli/failure.h"
 #include "cli/node/node.h"
-#include "endpoint/endpoint.h"
+#include "cli/values.h"
 
 enum { MAX_FLAGS = 64 };
 
@@ -68,7 +68,7 @@ static int prepare(const struct command_line *line, const struct arguments *give
     if (given->relay && !daemon_has_keys(daemon))
         return fail_usage("a relay needs a key: make one with 'sleet keygen FILE', and give "
                           "--key-file FILE or --config FILE");
-    int code = flag_read_count("workers", given->workers, MAX_WORKERS, &daemon->workers);
+    int code = value_read_count("--workers", given->workers, 1, MAX_WORKERS, &daemon->workers);
     if (code == EXIT_OK)
         code = choose_services(daemon);
     return code == EXIT_OK ? shrink_unused_endpoint(line, daemon) : code;
@@ -88,12 +88,12 @@ static int run(const struct command_line *line, void *arguments)
         .rules_lock = PTHREAD_MUTEX_INITIALIZER,
         .policy_lock = PTHREAD_MUTEX_INITIALIZER,
     };
+    int code = flags_resolve_options(line->options, &daemon.node.config);
+    if (code != EXIT_OK)
+        return code;
     struct sleet_error error;
-    int status = options_resolve(line->options, &daemon.node.config, &error);
-    if (status < 0)
-        return fail_setup(status, &error);
-    int code = daemon_read_config(&daemon, &error) ? prepare(line, given, &daemon)
-                                                   : fail("%s", error.reason);
+    code = daemon_read_config(&daemon, &error) ? prepare(line, given, &daemon)
+                                               : fail("%s", error.reason);
     if (code == EXIT_OK)
         code = daemon_run(&daemon);
     node_config_free(&daemon.next_config);

@@ -149,7 +149,7 @@ static int listen_for_scrapes(struct metrics *metrics)
     struct identity identity;
     struct sleet_error error;
     if (resolve_address(metrics_flag, &identity, &error) != SLEET_OK)
-        return fail_usage("--metrics: %s", error.reason);
+        return fail("--metrics: %s", error.reason);
     struct address address = {.port = identity.port};
     if (identity.host_count)
         address.host = identity.hosts[0];

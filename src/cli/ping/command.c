@@ -10,6 +10,7 @@
 #include "cli/interrupt.h"
 #include "cli/perf/protocol.h"
 #include "cli/ping/run.h"
+#include "cli/values.h"
 #include "io/resolve.h"
 #include "io/route_text.h"
 
@@ -24,33 +25,25 @@ static const char trace_synopsis[] =
     "Usage: sleet trace" USAGE
     "Times round trips to each relay of each route, and to the endpoint or node at its end." PORTS;
 
-static const uint64_t SHORTEST_TIME_NS = 10 * MILLISECOND, LONGEST_TIME_NS = 3600 * SECOND;
-
 /* Each text is NULL unless its flag was given. */
 struct arguments {
     bool traces;
     const char *via, *key_file, *count, *interval, *wait, *paths, *json;
 };
 
-static int read_time(const char *name, const char *text, uint64_t *nanoseconds)
-{
-    int code = flag_read_duration(name, text, nanoseconds);
-    if (code == EXIT_OK && (*nanoseconds < SHORTEST_TIME_NS || *nanoseconds > LONGEST_TIME_NS))
-        return fail_usage("--%s must be from 10ms to an hour", name);
-    return code;
-}
-
 static int read_plan(const struct arguments *given, struct ping_plan *plan, uint64_t *path_count)
 {
     *plan = (struct ping_plan){
         .rounds = 10, .interval_ns = 200 * MILLISECOND, .wait_ns = SECOND, .json = given->json};
     *path_count = given->traces ? 1 : 4;
-    int code = flag_read_count("count", given->count, UINT32_MAX, &plan->rounds);
+    int code = value_read_count("--count", given->count, 1, UINT32_MAX, &plan->rounds);
     if (code == EXIT_OK)
-        code = flag_read_count("paths", given->paths, MAX_LANES, path_count);
+        code = value_read_count("--paths", given->paths, 1, MAX_LANES, path_count);
     if (code == EXIT_OK)
-        code = read_time("interval", given->interval, &plan->interval_ns);
-    return code == EXIT_OK ? read_time("wait", given->wait, &plan->wait_ns) : code;
+        code = value_read_time("--interval", given->interval, "10ms", "1h", &plan->interval_ns);
+    if (code == EXIT_OK)
+        code = value_read_time("--wait", given->wait, "10ms", "1h", &plan->wait_ns);
+    return code;
 }
 
 static int read_destination(const char *text, struct address *destination, struct ping_plan *plan)
@@ -106,7 +99,7 @@ static int run(const struct command_line *line, void *arguments)
         return fail_usage("give an endpoint's or a node's address, as HOST[:PORT]");
     if (line->operand_count > 1)
         return fail_usage("give one address; '%s' is one too many", line->operands[1]);
-    const char *via = flag_or_variable(line->routes ? line->routes : given->via, "SLEET_VIA");
+    const char *via = flag_or_variable(line->routes, "SLEET_VIA");
     struct survey survey = {.spelling = via ? via : "", .traces = given->traces};
     struct ping_plan plan;
     uint64_t path_count;
