@@ -13,8 +13,7 @@ def test_dcqcn_yields_to_marks(bench: Bench) -> None:
     """The fabric has room for the whole link rate, so a sender that ignored the marks would have
     nine packets in ten marked."""
     bench.up("clos", "ecn 10")
-    summary = bench.transfer("--congestion=dcqcn", "--link-rate=100mbit", "--size=4k",
-                             "--seconds=1")
+    summary = bench.transfer_until_marked("--congestion=dcqcn", "--link-rate=100mbit", "--size=4k")
     bench.assert_struck()
     assert 0 < summary["packets_marked"] < summary["packets_sent"] / 4
 

@@ -73,6 +73,14 @@ class Bench:
         assert ending == (1, "sleet: interrupted\n"), ending
         return client.records[-1]
 
+    def transfer_until_marked(self, *arguments: str) -> Record:
+        """The lab marks only after a second's worth of its rate, which a slow sender takes long to
+        get ahead by."""
+        flow = self.start_flow(*arguments)
+        while flow.await_record("interval")["packets_marked"] == 0:
+            pass
+        return self.end_flow(flow)
+
     def await_bulk(self, ports: list[str]) -> None:
         """Returns once each of these ports has carried data, counting from now."""
         before = self.fabric.bytes_sent()

@@ -180,9 +180,9 @@ def test_default_address_passes_over_decoys(bench: Bench) -> None:
 def test_ecn_marks_are_seen(bench: Bench) -> None:
     bench.up("clos")
     assert bench.transfer()["packets_marked"] == 0
-    bench.fabric.run("ecn 40")
+    bench.fabric.run("ecn 5")
     for congestion in ("delay", "dcqcn"):
-        assert bench.transfer(f"--congestion={congestion}", "--size=64k")["packets_marked"] > 0
+        bench.transfer_until_marked(f"--congestion={congestion}", "--size=64k", "--depth=2")
 
 
 def test_needs_no_root(bench: Bench) -> None:

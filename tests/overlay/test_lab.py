@@ -24,7 +24,7 @@ class LabTest(unittest.TestCase):
             server, flags = start_overlay(run, relays=2)
             for sender, receiver in ((CLIENT, SERVER), (CLIENT, 3), (2, SERVER)):
                 drop(run, sender, receiver, 100)
-            client = run.client(server, 0.3, *flags)
+            client = run.client(server, 0.3, *flags, "--size=64k", "--depth=2")
             self.assertEqual(await_routes(client, bool),
                              {f"{FABRIC.address(2)}:7534,{FABRIC.address(3)}:7534"})
             self.assertGreater(client.summary()["messages"], 0)
