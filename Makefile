@@ -56,8 +56,10 @@ lint:
 	@scripts/lint "$(BUILD)"
 
 # New folders would take a strict umask, and hide the installation from everyone else.
+# Each installation and package rewrites CMake's manifest, and would fail on one that root had left.
 install: all
 	umask 022 && cmake --install "$(BUILD)" --prefix "$(prefix)"
+	@mv -f "$(BUILD)/install_manifest.txt" "$(BUILD)/installed.txt"
 
 package:
 	@scripts/install-packages build package
