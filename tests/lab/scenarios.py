@@ -15,7 +15,13 @@ from bench import BULK_BYTES, RAILS, SPINES, Bench, run_in_lab
 from perf_tools import Keys
 
 
+def reach_every_spine(bench: Bench) -> None:
+    """32 ports leave one of four spines unused once in 2,500 runs, and 60 once in 8 million."""
+    bench.sleet = ["env", "SLEET_PATHS=60", *bench.sleet]
+
+
 def test_every_spine_carries_bytes(bench: Bench) -> None:
+    reach_every_spine(bench)
     bench.up("clos")
     flow = bench.start_flow()
     bench.await_bulk(SPINES)
@@ -57,6 +63,7 @@ def test_black_hole_for_data_only(bench: Bench) -> None:
 
 
 def test_black_hole_for_acknowledgements_only(bench: Bench) -> None:
+    reach_every_spine(bench)
     bench.up("clos", *(f"blackhole {spine} 1" for spine in (0, 2, 3)))
     for _ in range(3):
         bench.transfer("--test=latency", "--seconds=0.1")
@@ -65,11 +72,13 @@ def test_black_hole_for_acknowledgements_only(bench: Bench) -> None:
 
 
 def test_one_spine_left(bench: Bench) -> None:
+    reach_every_spine(bench)
     bench.up("clos", "blackhole 0", "blackhole 1", "blackhole 3")
     bench.transfer_every_way()
 
 
 def test_dead_spine_is_left_and_taken_back(bench: Bench) -> None:
+    reach_every_spine(bench)
     bench.up("clos")
     flow = bench.start_flow()
     bench.await_bulk(SPINES)
@@ -83,6 +92,7 @@ def test_dead_spine_is_left_and_taken_back(bench: Bench) -> None:
 
 
 def test_whole_fabric_dies_and_heals(bench: Bench) -> None:
+    reach_every_spine(bench)
     bench.up("clos")
     flow = bench.start_flow()
     bench.await_bulk(SPINES)
@@ -115,6 +125,7 @@ def test_mtu_hole_on_every_spine(bench: Bench) -> None:
 
 
 def test_mtu_shrinks_in_mid_run(bench: Bench) -> None:
+    reach_every_spine(bench)
     bench.up("clos")
     flow = bench.start_flow()
     bench.await_bulk(SPINES)
