@@ -60,10 +60,6 @@ int sleet_memory_rename(sleet_memory *memory, const struct sleet_handle *handle,
 int sleet_memory_free(sleet_memory *memory, const struct sleet_handle *handle,
                       struct sleet_error *error);
 
-/* The same, but only if the region still has this name; otherwise SLEET_ERROR_NOT_FOUND. */
-int sleet_memory_free_named(sleet_memory *memory, const struct sleet_handle *handle,
-                            const char *name, struct sleet_error *error);
-
 /* Returns once every completed change to the region is on the disk, if its node has a file. */
 int sleet_memory_flush(sleet_memory *memory, const struct sleet_handle *handle,
                        struct sleet_error *error);

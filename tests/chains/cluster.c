@@ -31,9 +31,10 @@ static void run_until(struct cluster *cluster, uint64_t until_ns)
         client_run_timers(first_client(cluster)[index].client);
 }
 
-static void pump(sleet_memory *client, uint64_t until_ns)
+static int pump(sleet_memory *client, uint64_t until_ns)
 {
     run_until(CONTAINER_OF(client->setup.conduit.owner, struct machine, place)->cluster, until_ns);
+    return SLEET_OK;
 }
 
 void cluster_run_for(struct cluster *cluster, uint64_t duration_ns)

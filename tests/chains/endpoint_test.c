@@ -3,6 +3,9 @@
 
 #include "memory/node/state.h"
 
+#include <sys/wait.h>
+#include <unistd.h>
+
 enum { CHAINS = 100 };
 
 static sleet_endpoint *endpoint;
@@ -71,10 +74,46 @@ CASE(timers__are_not_believed_while_outcomes_wait_for_a_receive)
     assert_true(list_is_empty(&client->calls));
 }
 
+static bool child_sees_them_fail(size_t count)
+{
+    struct sleet_chain *done;
+    while (sleet_chain_wait(client, &done, -1, NULL) == SLEET_ERROR_FORKED && done)
+        count--;
+    bool refuses = sleet_memory_flush(client, &handle, NULL) == SLEET_ERROR_FORKED;
+    sleet_memory_close(client);
+    return !count && refuses;
+}
+
+CASE(chains__that_a_child_inherits_fail_there_and_go_on_in_the_parent)
+{
+    uint64_t word;
+    struct sleet_step read[] = {{&handle, 0, 8, .instruction = SLEET_STEP_READ}};
+    struct sleet_step add[] = {{&handle, 0, 8, 1, .instruction = SLEET_STEP_FETCH_ADD}};
+    struct sleet_chain chains[1 + CHAINS] = {CHAIN_OF(read, .output = &word, .output_room = 8)};
+    for (size_t index = 0; index < ARRAY_LENGTH(chains); index++) {
+        chains[index] = index ? CHAIN_OF(add) : chains[0];
+        assert_int_equal(sleet_chain_post(client, &chains[index], NULL), SLEET_OK);
+    }
+    pid_t child = fork();
+    if (!child) {
+        alarm(100);
+        _exit(!child_sees_them_fail(ARRAY_LENGTH(chains)));
+    }
+    int outcome;
+    assert_int_equal(waitpid(child, &outcome, 0), child);
+    assert_int_equal(outcome, 0);
+    for (; client->unfinished_jobs; serve())
+        client_work(client, 0);
+    for (struct sleet_chain *done; !list_is_empty(&client->finished);)
+        assert_int_equal(sleet_chain_wait(client, &done, 0, NULL), SLEET_OK);
+    assert_int_equal(node->counters.steps_run, CHAINS);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         ON_CLUSTER(timers__are_not_believed_while_outcomes_wait_for_a_receive),
+        ON_CLUSTER(chains__that_a_child_inherits_fail_there_and_go_on_in_the_parent),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -108,8 +108,8 @@ CASE(sleet_memory_rename__replaces_only_the_region_that_was_expected)
                      SLEET_ERROR_EXISTS);
     assert_contains(cluster->error.reason, "the region to be replaced does not have that name");
     assert_int_equal(sleet_memory_rename(client, &draft, "region", regions, NULL), SLEET_OK);
-    assert_int_equal(sleet_memory_free_named(client, &draft, "draft", NULL), SLEET_ERROR_NOT_FOUND);
-    assert_int_equal(sleet_memory_free_named(client, &draft, "other", &cluster->error),
+    assert_int_equal(client_free_named(client, &draft, "draft", NULL), SLEET_ERROR_NOT_FOUND);
+    assert_int_equal(client_free_named(client, &draft, "other", &cluster->error),
                      SLEET_ERROR_NOT_FOUND);
     assert_contains(cluster->error.reason, "the region does not have that name");
     assert_int_equal(
@@ -117,7 +117,7 @@ CASE(sleet_memory_rename__replaces_only_the_region_that_was_expected)
         SLEET_OK);
     assert_memory_equal(&found, &draft, sizeof found);
     assert_int_equal(sleet_memory_flush(client, regions, NULL), SLEET_ERROR_NO_REGION);
-    assert_int_equal(sleet_memory_free_named(client, &draft, "region", NULL), SLEET_OK);
+    assert_int_equal(client_free_named(client, &draft, "region", NULL), SLEET_OK);
 }
 
 CASE(sleet_memory_copy__goes_from_node_to_node_and_not_through_the_client)

@@ -3,6 +3,7 @@
 #include "io/clock.h"
 #include "memory/pool/inventory.h"
 #include "memory/pool/presence.h"
+#include "memory/pool/state.h"
 
 #include <inttypes.h>
 #include <setjmp.h>
@@ -10,6 +11,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include <cmocka.h>
@@ -296,6 +298,39 @@ static void a_node_has_the_usual_port_unless_one_is_given(void **state)
     assert_int_equal(address_list_parse("127.0.0.1 7534", &list, &error), SLEET_ERROR_ADDRESS);
 }
 
+static bool child_is_refused(sleet_value *draft)
+{
+    sleet_value *other;
+    int listed;
+    bool refused = sleet_value_commit(draft, NULL) == SLEET_ERROR_FORKED &&
+                   sleet_value_open(pool, "v", &other, NULL) == SLEET_ERROR_FORKED &&
+                   sleet_pool_list(pool, note_entry, &listed, NULL) == SLEET_ERROR_FORKED &&
+                   sleet_pool_free(pool, "v", 0, NULL) == SLEET_ERROR_FORKED;
+    sleet_value_close(draft);
+    sleet_pool_close(pool);
+    return refused;
+}
+
+static void a_forked_child_is_refused_and_harms_nothing(void **state)
+{
+    (void)state;
+    sleet_value *draft = create(noise, SOME_BYTES);
+    /* As when the fork catches the keeper at its work. */
+    pthread_mutex_lock(&pool->lock);
+    pid_t child = fork();
+    if (!child) {
+        alarm(100);
+        _exit(!child_is_refused(draft));
+    }
+    pthread_mutex_unlock(&pool->lock);
+    int outcome;
+    assert_int_equal(waitpid(child, &outcome, 0), child);
+    assert_int_equal(outcome, 0);
+    commit(draft);
+    assert_holds(noise, SOME_BYTES);
+    free_and_find_nothing_left();
+}
+
 static int test_all(void)
 {
     const struct CMUnitTest tests[] = {
@@ -307,6 +342,7 @@ static int test_all(void)
         cmocka_unit_test(damage_is_found_and_can_be_freed),
         cmocka_unit_test(a_later_format_is_refused_and_kept),
         cmocka_unit_test(other_hosts_go_by_the_lease),
+        cmocka_unit_test(a_forked_child_is_refused_and_harms_nothing),
         cmocka_unit_test(a_node_has_the_usual_port_unless_one_is_given),
     };
     for (size_t i = 0; i < sizeof noise; i++)

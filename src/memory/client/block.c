@@ -333,3 +333,10 @@ void blocks_run_timers(sleet_memory *client, uint64_t now_ns)
             client->due_ns = min_u64(client->due_ns, block->due_ns);
     }
 }
+
+void blocks_abandon(sleet_memory *client, int status)
+{
+    for (struct block *block = client->blocks; block < client->blocks + CHAIN_SLOTS; block++)
+        if (block->state != BLOCK_FREE)
+            fail(client, block, (struct ending){.status = status});
+}

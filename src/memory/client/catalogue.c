@@ -171,12 +171,12 @@ int sleet_memory_free(sleet_memory *memory, const struct sleet_handle *handle,
     return ask_about(memory, &asking, handle, error);
 }
 
-int sleet_memory_free_named(sleet_memory *memory, const struct sleet_handle *handle,
-                            const char *name, struct sleet_error *error)
+int client_free_named(sleet_memory *client, const struct sleet_handle *handle, const char *name,
+                      struct sleet_error *error)
 {
     struct asking asking = {.action = "free", .request.verb = VERB_FREE};
     int status = take_name(&asking, name, error);
-    return status == SLEET_OK ? ask_about(memory, &asking, handle, error) : status;
+    return status == SLEET_OK ? ask_about(client, &asking, handle, error) : status;
 }
 
 int sleet_memory_flush(sleet_memory *memory, const struct sleet_handle *handle,

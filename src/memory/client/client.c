@@ -83,6 +83,9 @@ void client_run_timers(sleet_memory *client)
 
 void client_work(sleet_memory *client, uint64_t until_ns)
 {
-    client->setup.pump(client, min_u64(until_ns, client->due_ns));
-    client_run_timers(client);
+    int status = client->setup.pump(client, min_u64(until_ns, client->due_ns));
+    if (status == SLEET_OK)
+        client_run_timers(client);
+    else
+        jobs_abandon(client, status);
 }

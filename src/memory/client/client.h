@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/map.h"
+#include "memory/client/for_pool.h"
 #include "memory/protocol/chain_message.h"
 #include "memory/protocol/mailbox.h"
 #include "memory/protocol/request.h"
@@ -79,8 +80,8 @@ struct client_setup {
     uint64_t timeout_ns;
 
     /* Hands client_complete() what completes, having waited for it until `until_ns` at the latest.
-     */
-    void (*pump)(sleet_memory *client, uint64_t until_ns);
+     * A failure means that nothing will ever complete, as in a forked child. */
+    int (*pump)(sleet_memory *client, uint64_t until_ns);
 };
 
 struct sleet_memory {
@@ -158,6 +159,9 @@ void job_cancel(sleet_memory *client, struct job *job);
 /* Finishes it if nothing is left to send or to wait for. */
 void job_settle(sleet_memory *client, struct job *job);
 
+/* Ends every job that is not finished. The endpoint must never complete anything again. */
+void jobs_abandon(sleet_memory *client, int status);
+
 void job_on_one_sided(sleet_memory *client, const struct sleet_completion *completion);
 int job_post(sleet_memory *client, struct sleet_chain *chain, struct job **posted,
              struct sleet_error *error);
@@ -182,6 +186,7 @@ void blocks_on_message(sleet_memory *client, struct parcel *parcel);
 void blocks_on_send_failed(sleet_memory *client, const struct parcel *parcel, int status);
 void blocks_on_session(sleet_memory *client, const struct link *link, int status);
 void blocks_run_timers(sleet_memory *client, uint64_t now_ns);
+void blocks_abandon(sleet_memory *client, int status);
 
 /* ---- window.c ---- */
 

@@ -42,6 +42,18 @@ void job_cancel(sleet_memory *client, struct job *job)
     job_settle(client, job);
 }
 
+void jobs_abandon(sleet_memory *client, int status)
+{
+    blocks_abandon(client, status);
+    LIST_FOR_EACH (link, &client->posted) {
+        struct job *job = CONTAINER_OF(link, struct job, posted_link);
+        if (job->is_finished)
+            continue;
+        job_fail(job, (struct ending){.status = status});
+        job_settle(client, job);
+    }
+}
+
 static int post_one_sided(sleet_memory *client, struct job *job)
 {
     const struct conduit *conduit = &client->mailbox.conduit;

@@ -21,7 +21,7 @@ static int wait_ms(uint64_t until_ns)
 
 /* A timer must not be believed while its outcome waits in the endpoint, and each round makes room
  * for only a few more of those. The bound keeps a steady stream from holding off the timers. */
-static void pump(sleet_memory *client, uint64_t until_ns)
+static int pump(sleet_memory *client, uint64_t until_ns)
 {
     struct sleet_completion completions[32];
     for (int round = 0; round < CHAIN_SLOTS; round++) {
@@ -29,10 +29,12 @@ static void pump(sleet_memory *client, uint64_t until_ns)
                                round ? 0 : wait_ms(until_ns));
         for (int index = 0; index < count; index++)
             client_complete(client, &completions[index]);
-        bool is_full = count == ARRAY_LENGTH(completions);
-        if (count <= 0 || (!is_full && wait_ms(client->due_ns) != 0))
-            return;
+        if (count <= 0)
+            return count;
+        if (count < (int)ARRAY_LENGTH(completions) && wait_ms(client->due_ns) != 0)
+            break;
     }
+    return SLEET_OK;
 }
 
 int sleet_memory_open(const sleet_options *options, sleet_memory **memory,
@@ -64,10 +66,21 @@ int sleet_memory_open(const sleet_options *options, sleet_memory **memory,
     return error_set(error, SLEET_ERROR_NO_MEMORY, "out of memory");
 }
 
+bool client_is_inherited(const sleet_memory *client)
+{
+    struct sleet_peer_status nobody = {.size = sizeof nobody};
+    return sleet_peer_query(client->setup.conduit.owner, SLEET_ANY_PEER, &nobody) ==
+           SLEET_ERROR_FORKED;
+}
+
 void sleet_memory_close(sleet_memory *memory)
 {
     if (!memory)
         return;
+    if (client_is_inherited(memory)) {
+        sleet_close(memory->setup.conduit.owner);
+        return;
+    }
     client_leave(memory);
     sleet_close(memory->setup.conduit.owner);
     client_destroy(memory);

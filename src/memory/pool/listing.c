@@ -81,8 +81,10 @@ static int gather(sleet_pool *pool, struct rows *rows, struct sleet_error *error
 {
     struct layout layout = {0};
     struct inventory parts = {0};
-    pthread_mutex_lock(&pool->lock);
-    int status = site_call(&layout.site, pool->memory, &pool->addresses, error);
+    int status = pool_lock(pool, error);
+    if (status < 0)
+        return status;
+    status = site_call(&layout.site, pool->memory, &pool->addresses, error);
     if (status == SLEET_OK)
         status = inventory_take(&parts, &layout.site, NULL, error);
     if (status == SLEET_OK)

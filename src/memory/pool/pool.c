@@ -1,5 +1,6 @@
 /* The public calls on a pool, but for its listing. */
 #include "base/error.h"
+#include "memory/client/for_pool.h"
 #include "memory/pool/locate.h"
 #include "memory/pool/reclaim.h"
 #include "memory/pool/state.h"
@@ -32,10 +33,23 @@ void sleet_pool_close(sleet_pool *pool)
 {
     if (!pool)
         return;
+    if (client_is_inherited(pool->memory)) {
+        sleet_memory_close(pool->memory);
+        return;
+    }
     keeper_stop(pool);
     sleet_memory_close(pool->memory);
     pthread_mutex_destroy(&pool->lock);
     free(pool);
+}
+
+int pool_lock(sleet_pool *pool, struct sleet_error *error)
+{
+    if (client_is_inherited(pool->memory))
+        return error_set(error, SLEET_ERROR_FORKED,
+                         "the pool belongs to the parent process; open another in the child");
+    pthread_mutex_lock(&pool->lock);
+    return SLEET_OK;
 }
 
 int pool_find_site(sleet_pool *pool, const char *name, struct site *site, struct sleet_error *error)
@@ -76,8 +90,10 @@ int sleet_pool_free(sleet_pool *pool, const char *name, uint32_t flags, struct s
         return error_set(error, SLEET_ERROR_INVALID, "the pool is NULL, or a flag is unknown");
     struct site site;
     struct inventory parts = {0};
-    pthread_mutex_lock(&pool->lock);
-    int status = pool_find_site(pool, name, &site, error);
+    int status = pool_lock(pool, error);
+    if (status < 0)
+        return status;
+    status = pool_find_site(pool, name, &site, error);
     if (status == SLEET_OK)
         status = inventory_take_name(&parts, &site, error);
     if (status == SLEET_OK)

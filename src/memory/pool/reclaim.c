@@ -1,5 +1,6 @@
 #include "memory/pool/reclaim.h"
 
+#include "memory/client/for_pool.h"
 #include "memory/pool/presence.h"
 
 /* The head is looked at after the label, so a commit between the two cannot hide from both. */
@@ -34,9 +35,9 @@ static int check_dead(struct site *site, const struct generation *generation, bo
     if (status == SLEET_OK) {
         if (!force && !presence_has_ended(site, &label))
             return SLEET_OK;
-        status = site_note(site, site->home,
-                           sleet_memory_free_named(site->memory, &label.handle,
-                                                   part_name_write(&part).text, error));
+        status = site_note(
+            site, site->home,
+            client_free_named(site->memory, &label.handle, part_name_write(&part).text, error));
     }
     if (status < 0 && status != SLEET_ERROR_NOT_FOUND && status != SLEET_ERROR_NO_REGION)
         return status;

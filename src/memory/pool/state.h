@@ -64,6 +64,9 @@ struct sleet_pool {
     uint64_t renewal_due_ns;
 };
 
+/* Fails in a forked child, where the keeper may hold the lock and will never give it up. */
+MUST_CHECK int pool_lock(sleet_pool *pool, struct sleet_error *error);
+
 /* Checks the name, and calls the nodes. */
 int pool_find_site(sleet_pool *pool, const char *name, struct site *site,
                    struct sleet_error *error);

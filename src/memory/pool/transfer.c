@@ -42,11 +42,6 @@ bool transfer_collect(sleet_memory *memory, int timeout_ms)
 int transfer_finish(struct transfer *transfer, sleet_memory *memory)
 {
     while (transfer->posted)
-        if (!transfer_collect(memory, -1)) {
-            /* Only a client that can do no more, as in a forked child, gives nothing back. */
-            transfer->posted = false;
-            transfer->chain.status = SLEET_ERROR_SYSTEM;
-            transfer->reason = (struct sleet_error){"the pool's endpoint has stopped working"};
-        }
+        transfer_collect(memory, -1);
     return transfer->chain.status;
 }

@@ -8,6 +8,12 @@
 #include <string.h>
 #include <unistd.h>
 
+static void end_presence(const sleet_value *value)
+{
+    if (value->presence >= 0)
+        close(value->presence);
+}
+
 static void destroy(sleet_value *value)
 {
     window_release(value);
@@ -15,22 +21,16 @@ static void destroy(sleet_value *value)
               transfer_finish(&value->renewal, value->pool->memory));
     if (value->stage == VALUE_DRAFT)
         draft_discard(value);
-    if (value->presence >= 0)
-        close(value->presence);
+    end_presence(value);
     layout_clear(&value->layout);
     inventory_clear(&value->labels);
     inventory_clear(&value->found);
     free(value);
 }
 
-static int start(sleet_pool *pool, const char *name, enum value_stage stage,
-                 uint64_t expected_length, sleet_value **result, struct sleet_error *error)
+static int add_value(sleet_pool *pool, const char *name, enum value_stage stage,
+                     uint64_t expected_length, sleet_value **result, struct sleet_error *error)
 {
-    if (!pool || !result)
-        return error_set(error, SLEET_ERROR_INVALID, "a pointer is NULL");
-    *result = NULL;
-    if (expected_length > MOST_VALUE_BYTES)
-        return error_set(error, SLEET_ERROR_LIMIT, "a value has at most 2^60 bytes");
     sleet_value *value = calloc(1, sizeof *value);
     if (!value)
         return error_set(error, SLEET_ERROR_NO_MEMORY, "out of memory");
@@ -38,7 +38,6 @@ static int start(sleet_pool *pool, const char *name, enum value_stage stage,
     value->stage = stage;
     value->read_end = NEVER;
     value->presence = -1;
-    pthread_mutex_lock(&pool->lock);
     int status = pool_find_site(pool, name, &value->layout.site, error);
     if (status == SLEET_OK) {
         memcpy(value->layout.manifest.name, name, strlen(name) + 1);
@@ -51,6 +50,21 @@ static int start(sleet_pool *pool, const char *name, enum value_stage stage,
     } else {
         destroy(value);
     }
+    return status;
+}
+
+static int start(sleet_pool *pool, const char *name, enum value_stage stage,
+                 uint64_t expected_length, sleet_value **result, struct sleet_error *error)
+{
+    if (!pool || !result)
+        return error_set(error, SLEET_ERROR_INVALID, "a pointer is NULL");
+    *result = NULL;
+    if (expected_length > MOST_VALUE_BYTES)
+        return error_set(error, SLEET_ERROR_LIMIT, "a value has at most 2^60 bytes");
+    int status = pool_lock(pool, error);
+    if (status < 0)
+        return status;
+    status = add_value(pool, name, stage, expected_length, result, error);
     pthread_mutex_unlock(&pool->lock);
     return status;
 }
@@ -72,7 +86,11 @@ void sleet_value_close(sleet_value *value)
     if (!value)
         return;
     sleet_pool *pool = value->pool;
-    pthread_mutex_lock(&pool->lock);
+    /* A child's copy of the descriptor would keep a draft alive after the parent's death. */
+    if (pool_lock(pool, NULL) < 0) {
+        end_presence(value);
+        return;
+    }
     sleet_value **link = &pool->values;
     while (*link != value)
         link = &(*link)->next;
@@ -95,8 +113,7 @@ static int enter(sleet_value *value, bool changes, struct sleet_error *error)
         return error_set(error, value->failure, "%s", value->failure_reason.reason);
     if (changes && value->stage != VALUE_DRAFT)
         return error_set(error, SLEET_ERROR_DENIED, "a value never changes once it is committed");
-    pthread_mutex_lock(&value->pool->lock);
-    return SLEET_OK;
+    return pool_lock(value->pool, error);
 }
 
 /* A draft that has met a failure may have lost bytes, so it must never be committed. */
