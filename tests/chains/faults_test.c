@@ -284,6 +284,78 @@ CASE(request__to_an_endpoint_that_is_no_memory_node_says_so)
     cluster_end(two);
 }
 
+CASE(receives__hold_nothing_that_a_sender_with_a_gap_could_read_back)
+{
+    static uint8_t secret[SLEET_MAX_PAYLOAD_BYTES];
+    static const uint8_t zeros[CHAIN_MOST_BYTES];
+    memset(secret, 0xff, sizeof secret);
+    struct sleet_handle large = cluster_allocate(cluster, 0, "large", sizeof secret);
+    for (size_t length = sizeof secret; length; length /= 2) {
+        struct sleet_step two[] = {{&large, 0, length, .instruction = SLEET_STEP_WRITE},
+                                   {&large, 0, sizeof secret, .instruction = SLEET_STEP_READ}};
+        chain = CHAIN_OF(two, .input = secret, .input_length = length);
+        assert_int_equal(run(), SLEET_OK);
+    }
+    size_t standing = 0;
+    LIST_FOR_EACH (link, &cluster->machines[0].node->mailbox.parcels) {
+        const struct parcel *parcel = CONTAINER_OF(link, struct parcel, link);
+        standing += parcel->is_standing && !memcmp(parcel->bytes, zeros, sizeof zeros);
+    }
+    assert_int_equal(standing, STANDING_RECEIVES);
+}
+
+static int peek(void *owner, const struct sleet_receive_request *request,
+                struct sleet_completion *found)
+{
+    const struct sim_conduit *place = owner;
+    return engine_peek(sim_engine(place->network, place->host), request, found);
+}
+
+/* Host 1 sends node 0 the envelopes of long messages, and does not hear that their bodies are
+ * wanted. */
+static void begin_messages(size_t count)
+{
+    static const uint8_t body[SLEET_MAX_EAGER_BYTES + 1];
+    struct memory_node *sender = cluster->machines[1].node;
+    struct account *account = map_get(&sender->accounts, 0);
+    sleet_peer peer;
+    assert_int_equal(account_reach(sender, account, &regions[0].node, &peer), SLEET_OK);
+    cut(1, SIM_DOWN);
+    for (; count; count--) {
+        struct parcel *parcel = parcel_copy(&sender->mailbox, body, sizeof body);
+        assert_int_equal(account_send(sender, account, parcel, peer, 0), SLEET_OK);
+        parcel_release(&sender->mailbox, parcel);
+    }
+    cluster_run_for(cluster, MILLISECOND);
+}
+
+CASE(sweep__serves_others_while_one_sender_holds_every_standing_receive)
+{
+    struct sleet_chain *done;
+    begin_messages(STANDING_RECEIVES);
+    chain.step_count = 1;
+    post();
+    assert_int_equal(sleet_chain_wait(cluster->client, &done, 10, NULL), SLEET_ERROR_AGAIN);
+    assert_true(memory_node_sweep(cluster->machines[0].node, peek));
+    assert_int_equal(sleet_chain_wait(cluster->client, &done, 1, NULL), SLEET_OK);
+    assert_false(memory_node_sweep(cluster->machines[0].node, peek));
+    assert_counters("2111");
+}
+
+CASE(sweep__gives_a_tenant_only_so_many_receives_and_loses_no_message)
+{
+    enum { MESSAGES = STANDING_RECEIVES + TENANT_RECEIVES + 10 };
+    struct memory_node *node = cluster->machines[0].node;
+    const struct account *account = map_get(&node->accounts, 0);
+    begin_messages(MESSAGES);
+    assert_true(memory_node_sweep(node, peek));
+    assert_true(account->receives == TENANT_RECEIVES && !list_is_empty(&account->swept));
+    sim_heal(cluster->network);
+    cluster_run_for(cluster, SECOND);
+    assert_int_equal(account->receives, 0);
+    assert_int_equal(node->counters.messages_malformed, MESSAGES);
+}
+
 /* Each client's chain goes twice round the ring from another node, and a node has room for about
  * two blocks, so every node is full of work for a neighbour that is full too. */
 CASE(full_ring__turns_work_back_and_finishes_it_all)
@@ -340,6 +412,9 @@ int main(void)
         ON_CLUSTER(neighbours__that_do_not_answer_are_not_replaced_while_they_may_be_called),
         ON_CLUSTER(allocation__that_fails_anywhere_costs_a_retry_or_is_named),
         ON_CLUSTER(request__to_an_endpoint_that_is_no_memory_node_says_so),
+        ON_CLUSTER(receives__hold_nothing_that_a_sender_with_a_gap_could_read_back),
+        ON_CLUSTER(sweep__serves_others_while_one_sender_holds_every_standing_receive),
+        ON_CLUSTER(sweep__gives_a_tenant_only_so_many_receives_and_loses_no_message),
         ON_CLUSTER(full_ring__turns_work_back_and_finishes_it_all),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

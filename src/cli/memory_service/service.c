@@ -14,7 +14,10 @@
 #include <sys/sysinfo.h>
 #include <unistd.h>
 
-enum { COMPLETIONS_AT_ONCE = 64, STOP_CHECK_MILLISECONDS = 100 };
+enum { COMPLETIONS_AT_ONCE = 64 };
+
+/* From one sweep, and one look at whether to stop, to the next. */
+enum { SHORTEST_ROUND_MS = 1, LONGEST_ROUND_MS = 100 };
 
 static struct {
     const char *memory, *file, *quota, *plugins[MAX_FLAG_REPEATS + 1];
@@ -181,18 +184,33 @@ static bool is_stopped(const struct node *node, int timeout_ms)
 
 /* One-sided reads and writes are served inside sleet_wait(), which spins while they keep coming.
  * It watches no descriptor of ours, so it is left now and then. */
-static int serve_a_while(struct service *service)
+static int serve_a_while(struct service *service, int duration_ms)
 {
-    uint64_t until_ns = monotonic_ns() + STOP_CHECK_MILLISECONDS * MILLISECOND;
+    uint64_t until_ns = monotonic_ns() + (uint64_t)duration_ms * MILLISECOND;
     int count;
     do {
         struct sleet_completion completions[COMPLETIONS_AT_ONCE];
         count = sleet_wait(service->node->endpoint, completions, ARRAY_LENGTH(completions),
-                           STOP_CHECK_MILLISECONDS);
+                           duration_ms);
         for (int index = 0; index < count; index++)
             complete(service, &completions[index]);
     } while (count > 0 && monotonic_ns() < until_ns);
     return count < 0 ? fail("cannot serve memory: %s", sleet_status_text(count)) : EXIT_OK;
+}
+
+static int peek(void *endpoint, const struct sleet_receive_request *request,
+                struct sleet_completion *found)
+{
+    return sleet_peek(endpoint, request, found);
+}
+
+/* Returns the length of the next round, which is short for as long as sweeps find messages. */
+static int sweep(struct service *service, int round_ms)
+{
+    pthread_mutex_lock(&service->lock);
+    bool found = memory_node_sweep(service->memory_node, peek);
+    pthread_mutex_unlock(&service->lock);
+    return found ? SHORTEST_ROUND_MS : (int)min_u64(2 * (uint64_t)round_ms, LONGEST_ROUND_MS);
 }
 
 static int run(void *state)
@@ -200,8 +218,10 @@ static int run(void *state)
     struct service *service = state;
     bool is_guest = service->node->endpoint_users > 1;
     int code = EXIT_OK;
-    while (code == EXIT_OK && !is_stopped(service->node, is_guest ? -1 : 0))
-        code = is_guest ? EXIT_OK : serve_a_while(service);
+    for (int round_ms = LONGEST_ROUND_MS;
+         code == EXIT_OK && !is_stopped(service->node, is_guest ? round_ms : 0);
+         round_ms = sweep(service, round_ms))
+        code = is_guest ? EXIT_OK : serve_a_while(service, round_ms);
     return code;
 }
 

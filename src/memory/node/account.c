@@ -30,6 +30,7 @@ static struct account *create_account(struct memory_node *node, sleet_tenant ten
     list_init(&account->sessions_by_use);
     list_init(&account->neighbours_by_use);
     list_init(&account->kept);
+    list_init(&account->swept);
     return account;
 }
 
@@ -78,6 +79,7 @@ void account_destroy(struct memory_node *node, struct account *account)
     close_sessions(node, account);
     LIST_FOR_EACH (link, &account->neighbours_by_use)
         free_neighbour(node, account, CONTAINER_OF(link, struct neighbour, use_link));
+    sweep_forget(node, account);
     pool_give(&node->mailbox.pool, account, sizeof *account);
 }
 

@@ -8,9 +8,6 @@
 
 static const uint64_t DEFAULT_TENANT_ROOM_BYTES = 128 * MEBIBYTE;
 
-/* A message that finds none of them free waits in the endpoint, at the cost of a copy. */
-enum { STANDING_RECEIVES = 64 };
-
 int memory_node_create(const struct memory_node_setup *setup, struct memory_node **node)
 {
     struct memory_node *made = calloc(1, sizeof *made);
@@ -22,6 +19,7 @@ int memory_node_create(const struct memory_node_setup *setup, struct memory_node
         made->setup.tenant_room_bytes = DEFAULT_TENANT_ROOM_BYTES;
     made->instructions.seed = scramble(setup->seed);
     mailbox_init(&made->mailbox, setup->conduit, 0, UINT64_MAX, STANDING_RECEIVES);
+    made->mailbox.wipes = true;
     return mailbox_top_up(&made->mailbox);
 }
 
@@ -63,6 +61,8 @@ int memory_node_add_instruction(struct memory_node *node,
 static void on_received(struct memory_node *node, const struct sleet_completion *completion,
                         struct parcel *parcel)
 {
+    if (parcel->payer)
+        sweep_on_received(node, parcel->payer);
     node->counters.messages_malformed += completion->status == SLEET_ERROR_TRUNCATED;
     struct account *account =
         completion->status == SLEET_OK ? account_of_peer(node, completion->peer) : NULL;

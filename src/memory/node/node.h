@@ -1,5 +1,5 @@
 /* A memory node's protocol: clients' sessions, their requests about the catalogue, and chains. It
- * has no timer, and acts only when it is handed a completion. One thread uses a node. */
+ * has no timer, and acts only when it is called. One thread uses a node. */
 #pragma once
 
 #include "memory/protocol/mailbox.h"
@@ -58,5 +58,13 @@ void memory_node_forget_tenant(struct memory_node *node, sleet_tenant tenant);
 
 /* Takes each completion of MEMORY_CHANNEL. */
 void memory_node_complete(struct memory_node *node, const struct sleet_completion *completion);
+
+/* As sleet_peek(), on the conduit's owner. */
+typedef int message_peek(void *owner, const struct sleet_receive_request *request,
+                         struct sleet_completion *found);
+
+/* Receives the messages that wait, and returns whether there were any. Call it now and then: while
+ * one tenant holds all the standing receives, others' messages wait until that. */
+bool memory_node_sweep(struct memory_node *node, message_peek *peek);
 
 const struct memory_node_counters *memory_node_counters(const struct memory_node *node);

@@ -5,7 +5,7 @@
 #include "memory/node/node.h"
 #include "memory/protocol/chain_message.h"
 
-enum { MOST_NEIGHBOURS = 1024 };
+enum { MOST_NEIGHBOURS = 1024, STANDING_RECEIVES = 64, TENANT_RECEIVES = 64 };
 
 /* What one tenant has on the node, so that it can crowd out no other. */
 struct account {
@@ -13,7 +13,9 @@ struct account {
     struct list sessions_by_use;
     struct map neighbours; /* the nodes that its chains have gone on to */
     struct list neighbours_by_use;
-    struct list kept; /* the records that have a parcel, oldest first */
+    struct list kept;  /* the records that have a parcel, oldest first */
+    struct list swept; /* messages that wait for one of its own receives */
+    uint32_t receives; /* of its own, that are under way */
     uint64_t record_bytes;
     uint64_t sending_bytes;
     sleet_tenant tenant;
@@ -70,6 +72,12 @@ void account_on_sent(const struct parcel *parcel);
 /* The peer for another node, if the tenant may reach it. */
 int account_reach(struct memory_node *node, struct account *account, const struct sleet_name *name,
                   sleet_peer *peer);
+
+/* ---- sweep.c ---- */
+
+/* One of the account's own receives has ended. */
+void sweep_on_received(struct memory_node *node, struct account *account);
+void sweep_forget(struct memory_node *node, struct account *account);
 
 /* ---- session.c ---- */
 

@@ -42,11 +42,15 @@ struct parcel *parcel_copy(struct mailbox *mailbox, const uint8_t *bytes, size_t
     return parcel;
 }
 
+static bool is_short(const struct parcel *parcel)
+{
+    return parcel->length < parcel->capacity / 4;
+}
+
 struct parcel *parcel_keep(struct mailbox *mailbox, struct parcel *parcel)
 {
-    struct parcel *copy = parcel->length < parcel->capacity / 4
-                              ? parcel_copy(mailbox, parcel->bytes, parcel->length)
-                              : NULL;
+    struct parcel *copy =
+        is_short(parcel) ? parcel_copy(mailbox, parcel->bytes, parcel->length) : NULL;
     if (copy)
         return copy;
     parcel->holders++;
@@ -59,17 +63,15 @@ void parcel_release(struct mailbox *mailbox, struct parcel *parcel)
         free_parcel(mailbox, parcel);
 }
 
-static int post_receive(struct mailbox *mailbox, struct parcel *parcel, sleet_peer peer,
-                        uint64_t tag, uint64_t ignore)
+/* `request` says which message. */
+static int post_receive(struct mailbox *mailbox, struct parcel *parcel,
+                        struct sleet_receive_request request)
 {
-    struct sleet_receive_request request = {.size = sizeof request,
-                                            .peer = peer,
-                                            .buffer = parcel->bytes,
-                                            .length = parcel->capacity,
-                                            .tag = tag,
-                                            .ignore = ignore,
-                                            .context = parcel,
-                                            .channel = MEMORY_CHANNEL};
+    request.size = sizeof request;
+    request.buffer = parcel->bytes;
+    request.length = parcel->capacity;
+    request.context = parcel;
+    request.channel = MEMORY_CHANNEL;
     int status = CONDUIT_CALL(&mailbox->conduit, post_receive, &request);
     parcel->holders += status == SLEET_OK;
     return status;
@@ -77,22 +79,48 @@ static int post_receive(struct mailbox *mailbox, struct parcel *parcel, sleet_pe
 
 int mailbox_receive(struct mailbox *mailbox, struct parcel *parcel, sleet_peer peer, uint64_t tag)
 {
-    return post_receive(mailbox, parcel, peer, tag, 0);
+    return post_receive(mailbox, parcel, (struct sleet_receive_request){.peer = peer, .tag = tag});
+}
+
+static struct parcel *parcel_for_any_message(struct mailbox *mailbox)
+{
+    struct parcel *parcel = parcel_new(mailbox, CHAIN_MOST_BYTES);
+    if (parcel && mailbox->wipes)
+        memset(parcel->bytes, 0, parcel->capacity);
+    return parcel;
+}
+
+int mailbox_receive_claimed(struct mailbox *mailbox, uint64_t claim, void *payer)
+{
+    struct parcel *parcel = parcel_for_any_message(mailbox);
+    if (!parcel)
+        return SLEET_ERROR_NO_MEMORY;
+    parcel->payer = payer;
+    int status = post_receive(mailbox, parcel, (struct sleet_receive_request){.claim = claim});
+    parcel_release(mailbox, parcel);
+    return status;
+}
+
+/* Takes over the caller's hold. */
+static int post_standing(struct mailbox *mailbox, struct parcel *parcel)
+{
+    parcel->is_standing = true;
+    int status = post_receive(
+        mailbox, parcel,
+        (struct sleet_receive_request){.tag = mailbox->tag, .ignore = mailbox->ignore});
+    mailbox->standing_count += status == SLEET_OK;
+    parcel_release(mailbox, parcel);
+    return status;
 }
 
 int mailbox_top_up(struct mailbox *mailbox)
 {
-    for (; mailbox->standing_count < mailbox->standing_wanted; mailbox->standing_count++) {
-        struct parcel *parcel = parcel_new(mailbox, CHAIN_MOST_BYTES);
-        if (!parcel)
-            return SLEET_ERROR_NO_MEMORY;
-        parcel->is_standing = true;
-        int status = post_receive(mailbox, parcel, SLEET_ANY_PEER, mailbox->tag, mailbox->ignore);
-        parcel_release(mailbox, parcel);
-        if (status != SLEET_OK)
-            return status;
+    int status = SLEET_OK;
+    while (status == SLEET_OK && mailbox->standing_count < mailbox->standing_wanted) {
+        struct parcel *parcel = parcel_for_any_message(mailbox);
+        status = parcel ? post_standing(mailbox, parcel) : SLEET_ERROR_NO_MEMORY;
     }
-    return SLEET_OK;
+    return status;
 }
 
 int mailbox_send(struct mailbox *mailbox, struct parcel *parcel, sleet_peer peer, uint64_t tag)
@@ -110,15 +138,30 @@ int mailbox_send(struct mailbox *mailbox, struct parcel *parcel, sleet_peer peer
     return status;
 }
 
+/* Moving a short message out, and wiping only its place, costs less than wiping a new parcel. */
+static struct parcel *move_out(struct mailbox *mailbox, struct parcel *standing)
+{
+    struct parcel *moved = parcel_new(mailbox, standing->capacity);
+    if (!moved)
+        return standing;
+    moved->length = standing->length;
+    memcpy(moved->bytes, standing->bytes, standing->length);
+    memset(standing->bytes, 0, standing->length);
+    post_standing(mailbox, standing);
+    return moved;
+}
+
 struct parcel *mailbox_collect(struct mailbox *mailbox, const struct sleet_completion *completion)
 {
     struct parcel *parcel = completion->context;
     if (completion->operation == SLEET_RECEIVE)
         parcel->length = (uint32_t)completion->length;
+    bool moves =
+        mailbox->wipes && parcel->is_standing && completion->status == SLEET_OK && is_short(parcel);
     mailbox->standing_count -= parcel->is_standing;
     parcel->is_standing = false;
     parcel->is_sending = false;
-    return parcel;
+    return moves ? move_out(mailbox, parcel) : parcel;
 }
 
 uint64_t node_name_key(const struct sleet_name *name, uint64_t seed)

@@ -13,7 +13,7 @@ enum { MEMORY_CHANNEL = 2 };
 struct parcel {
     struct list link;
     void *subject; /* what its holders say that it belongs to */
-    void *payer;   /* whose room its send takes */
+    void *payer;   /* whose room its send or its receive takes */
     uint32_t capacity;
     uint32_t length;
     uint16_t holders;
@@ -30,6 +30,10 @@ struct mailbox {
     uint64_t ignore;
     uint32_t standing_wanted;
     uint32_t standing_count;
+
+    /* A sender that repeats one part of a message can leave another unwritten, and have it sent
+     * back. So where senders must not see each other's bytes, receives get only zeros. */
+    bool wipes;
 };
 
 /* Posts nothing yet. `mailbox` must not move afterwards. */
@@ -42,11 +46,14 @@ void mailbox_destroy(struct mailbox *mailbox);
 /* Posts the standing receives that are missing. */
 int mailbox_top_up(struct mailbox *mailbox);
 
-/* Ends an operation. Its hold on the parcel passes to the caller. */
+/* Ends an operation, and gives its message, of which the caller then has a hold. */
 struct parcel *mailbox_collect(struct mailbox *mailbox, const struct sleet_completion *completion);
 
 int mailbox_send(struct mailbox *mailbox, struct parcel *parcel, sleet_peer peer, uint64_t tag);
 int mailbox_receive(struct mailbox *mailbox, struct parcel *parcel, sleet_peer peer, uint64_t tag);
+
+/* Receives a message that a peek has set aside, as a standing receive would have. */
+int mailbox_receive_claimed(struct mailbox *mailbox, uint64_t claim, void *payer);
 
 /* These two give a parcel that the caller holds, or NULL. */
 struct parcel *parcel_new(struct mailbox *mailbox, size_t length);
