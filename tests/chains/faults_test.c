@@ -118,6 +118,31 @@ CASE(retry__through_a_node_that_has_restarted_fails_rather_than_repeat)
     assert_counters("3332");
 }
 
+CASE(chain__that_begins_after_restarts_runs_once)
+{
+    for (uint32_t restarted = 1; restarted <= NODES; restarted++) {
+        cluster_run_for(cluster, 200 * MILLISECOND);
+        for (uint32_t node = NODES - restarted; node < NODES; node++)
+            cluster_restart(cluster, node, true);
+        assert_int_equal(run(), SLEET_OK);
+    }
+    assert_counters("5555");
+    cluster_run_for(cluster, 200 * MILLISECOND);
+    cluster_restart(cluster, 1, false);
+    assert_int_equal(run(), SLEET_ERROR_NO_REGION);
+    assert_counters("6.55");
+}
+
+CASE(chains__that_follow_each_other_ask_for_no_session)
+{
+    uint64_t requests = CLUSTER_COUNT(cluster, requests);
+    for (int round = 0; round < 8; round++) {
+        cluster_run_for(cluster, 50 * MILLISECOND);
+        assert_int_equal(run(), SLEET_OK);
+    }
+    assert_int_equal(CLUSTER_COUNT(cluster, requests), requests);
+}
+
 CASE(retry__that_needs_a_shed_record_fails_though_other_chains_succeed)
 {
     cluster->machines[0].node->setup.tenant_room_bytes = 1;
@@ -400,6 +425,8 @@ int main(void)
         ON_CLUSTER(retry__after_a_lost_outcome_replays_every_step_with_its_value),
         ON_CLUSTER(retry__after_a_broken_hop_runs_only_the_rest),
         ON_CLUSTER(retry__through_a_node_that_has_restarted_fails_rather_than_repeat),
+        ON_CLUSTER(chain__that_begins_after_restarts_runs_once),
+        ON_CLUSTER(chains__that_follow_each_other_ask_for_no_session),
         ON_CLUSTER(retry__that_needs_a_shed_record_fails_though_other_chains_succeed),
         ON_CLUSTER(key__that_is_revoked_under_a_hop_leaves_the_outcome_unknown),
         ON_CLUSTER(address__that_leads_the_sender_to_another_node_is_named),

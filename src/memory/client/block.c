@@ -15,6 +15,11 @@ enum {
     MOST_RETRIES = 16,
 };
 
+/* A block that is sent to a node which has restarted unnoticed cannot be told from one that the
+ * node ran before it died. So after this long a silence, the node is first asked for its session.
+ */
+static const uint64_t TRUSTED_NS = 100 * MILLISECOND;
+
 static struct link *link_of_step(const struct job *job, size_t step)
 {
     return job->links[job->steps[step].node];
@@ -131,7 +136,8 @@ static void launch_when_ready(sleet_memory *client, struct block *block, bool as
     bool is_ready = true;
     for (size_t index = 0; index < job->header.node_count; index++) {
         struct link *link = job->links[index];
-        int status = asks_all || !link->session ? link_open_session(client, link) : SLEET_OK;
+        bool asks = asks_all || !link->session || link->heard_ns + TRUSTED_NS < block->started_ns;
+        int status = asks ? link_open_session(client, link) : SLEET_OK;
         if (status != SLEET_OK) {
             give_up(client, block, first_step_on(job, link), status, false);
             return;
@@ -174,9 +180,15 @@ void blocks_fill_window(sleet_memory *client)
         mailbox_top_up(&client->mailbox);
 }
 
+/* Each node's restart may break two connections: ours, and that of the node before it. */
+static bool tolerates_a_break(struct block *block)
+{
+    return ++block->breaks <= MOST_BREAKS + 2 * block->header.node_count;
+}
+
 static bool is_worth_a_retry(struct block *block, int status)
 {
-    return failure_is_a_break(status) && ++block->breaks <= MOST_BREAKS;
+    return failure_is_a_break(status) && tolerates_a_break(block);
 }
 
 void blocks_on_session(sleet_memory *client, const struct link *link, int status)
@@ -250,6 +262,8 @@ static void on_done(sleet_memory *client, struct block *block, const struct chai
     int status =
         take_output(block, message, parcel->bytes + chain_payload_offset(&message->header));
     client->progress_ns = client_now_ns(client);
+    for (size_t index = 0; index < block->header.node_count; index++)
+        block->job->links[index]->heard_ns = client->progress_ns;
     window_on_done(client, block);
     if (status != SLEET_OK)
         job_fail(block->job, (struct ending){status, step_count - 1, step_count, false});
@@ -272,7 +286,7 @@ static void park(sleet_memory *client, struct block *block, struct chain_header 
 /* If a session that its node confirms to us bounces each time, the sender reaches another node. */
 static void on_bounced(sleet_memory *client, struct block *block, uint8_t step)
 {
-    if (++block->breaks <= MOST_BREAKS + block->header.node_count)
+    if (tolerates_a_break(block))
         launch_when_ready(client, block, true);
     else if (step && !block->is_uncertain)
         give_up(client, block, step, SLEET_ERROR_ADDRESS, true);

@@ -23,6 +23,7 @@ struct link {
     sleet_peer peer;
     uint64_t session;      /* 0 for none */
     uint64_t session_time; /* the client's `ticks` when it was opened */
+    uint64_t heard_ns;     /* when it last confirmed the session, or a block came through it */
     bool has_answered;
     struct call opening;
 };

@@ -89,6 +89,8 @@ static void end_opening(sleet_memory *client, struct link *link)
     uint64_t session = call->status == SLEET_OK ? read_u64(&call->body) : link->session;
     if (call->status == SLEET_OK && !session)
         call->status = SLEET_ERROR_UNSUPPORTED;
+    if (call->status == SLEET_OK)
+        link->heard_ns = client_now_ns(client);
     if (session != link->session) {
         link->session = session;
         link->session_time = ++client->ticks;
