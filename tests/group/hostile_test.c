@@ -105,7 +105,7 @@ CASE(a_block_must_have_its_length)
         sim_member_call(member, &(struct call){terms, NULL, vector});
         ballot_write(bytes, &(struct ballot){.first = {terms, 1}});
         send_raw(1, 0, CHANNEL_EXCHANGE, 1, bytes, sizeof bytes);
-        send_raw(1, 0, CHANNEL_RING, bit(44), vector, length);
+        send_raw(1, 0, CHANNEL_BLOCKS, bit(44), vector, length);
         assert_blames_impostor(member);
         free(vector);
     }

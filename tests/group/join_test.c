@@ -1,4 +1,5 @@
-/* Joining, and how soon a loss is known, in the simulator. Host h has the address 10.0.0.h+1. */
+/* Joining, losses, and where halving ends, in the simulator. Host h has the address 10.0.0.h+1. */
+#include "model.h"
 #include "suites.h"
 
 static struct stage stage;
@@ -142,6 +143,39 @@ CASE(a_mismatch_names_two_calls)
                        "10.0.0.2:7000 called broadcast (root 2) of 3 i32");
 }
 
+static void assert_adds_as_the_model(uint32_t size, uint64_t count)
+{
+    struct terms terms = {count, CALL_ALLREDUCE, SLEET_FLOAT64, SLEET_ADD, 0};
+    struct model_call calls[MOST_HOSTS];
+    for (uint32_t rank = 0; rank < size; rank++) {
+        calls[rank] = model_prepare(count, rank, size, &terms, rank % 3);
+        sim_member_call(&stage.members[rank], &calls[rank].call);
+    }
+    stage_run_for(&stage, 10 * MILLISECOND);
+    uint8_t *result = model_result(count, size, &terms);
+    for (uint32_t rank = 0; rank < size; rank++) {
+        assert_outcome(&stage.members[rank], SLEET_OK, "");
+        assert_true(model_output_is(&calls[rank], result));
+        model_release(&calls[rank]);
+    }
+    free(result);
+}
+
+CASE(eight_members_halve_up_to_64_kib_each)
+{
+    form(8);
+    assert_adds_as_the_model(8, 8 * (64 * KIBIBYTE) / sizeof(double));
+    assert_adds_as_the_model(8, 8 * (64 * KIBIBYTE) / sizeof(double) + 1);
+}
+
+CASE(eleven_members_halve_up_to_12_kib_each)
+{
+    form(11);
+    assert_adds_as_the_model(11, 32 * KIBIBYTE / sizeof(double) + 1);
+    assert_adds_as_the_model(11, 11 * (12 * KIBIBYTE) / sizeof(double));
+    assert_adds_as_the_model(11, 11 * (12 * KIBIBYTE) / sizeof(double) + 1);
+}
+
 int run_join_tests(void)
 {
 #define STAGED(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
@@ -154,6 +188,8 @@ int run_join_tests(void)
         STAGED(a_death_is_told_past_members_that_have_not_called),
         STAGED(leaving_is_known_without_a_timeout),
         STAGED(a_mismatch_names_two_calls),
+        STAGED(eight_members_halve_up_to_64_kib_each),
+        STAGED(eleven_members_halve_up_to_12_kib_each),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -6,7 +6,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_TREE_BYTES = 32768 };
+static bool adds_as_tree(const struct terms *terms, uint32_t size)
+{
+    uint64_t most_bytes = 32 * KIBIBYTE;
+    if (terms->kind == CALL_ALLREDUCE && size >= 8)
+        most_bytes = (uint64_t)size * (size & (size - 1) ? 12 : 64) * KIBIBYTE;
+    return terms_reduce(terms) && terms_bytes(terms) <= most_bytes;
+}
 
 void *allocate(size_t bytes)
 {
@@ -79,7 +85,7 @@ uint8_t *model_result(uint64_t seed, uint32_t size, const struct terms *terms)
     uint8_t **vectors = allocate(size * sizeof *vectors), *result = allocate(terms_bytes(terms));
     for (uint32_t rank = 0; rank < size; rank++)
         vectors[rank] = model_vector(seed, rank, terms);
-    bool is_tree = terms_reduce(terms) && terms_bytes(terms) <= MOST_TREE_BYTES;
+    bool is_tree = adds_as_tree(terms, size);
     if (is_tree)
         reduce_as_tree(vectors, size, terms);
     for (uint32_t rank = 0; rank < size; rank++) {

@@ -97,6 +97,15 @@ class Simulating(LoopbackTest):
             self.assertTrue(1 < result["simulated_us"] / result["wire_us"] <= 1.15, result)
             self.assertEqual(result["wrong"], 0)
 
+    def test_many_members_halve_a_vector_of_middling_length(self):
+        """It is a little more than one round of the lanes. A ring takes twice the wire's time."""
+        run = sleet("sim", "allreduce", "--hosts=32", "--size=1028KiB", "--mtu=9000", "--json",
+                    "--progress=0")
+        self.assertEqual((run.returncode, run.stderr), (0, ""))
+        result = json.loads(run.stdout)
+        self.assertEqual(result["wrong"], 0)
+        self.assertLess(result["slowdown"], 1.6)
+
     def test_failures(self):
         for flag, status, words in [("--faults=10us:dead:host2", 1, "has stopped answering"),
                                     ("--until=10us", 1, "0 of 4 members"),

@@ -9,12 +9,6 @@
 
 #include "base/error.h"
 
-/* The ranks below this take part in the doubling. */
-static uint32_t core_of(uint32_t size)
-{
-    return UINT32_C(1) << (31 - __builtin_clz(size));
-}
-
 size_t exchange_plan(struct exchange *exchange, uint32_t rank, uint32_t size)
 {
     uint32_t core = core_of(size);

@@ -13,12 +13,12 @@ struct group *group_create(const struct group_setup *setup)
     group->members = calloc(setup->size, sizeof *group->members);
     group->gathering.roster = calloc(setup->size, sizeof *group->gathering.roster);
     group->scratch =
-        calloc(1, RING_SCRATCH_BYTES + exchange_plan(&group->exchange, setup->rank, setup->size));
+        calloc(1, LANES_SCRATCH_BYTES + exchange_plan(&group->exchange, setup->rank, setup->size));
     if (!group->members || !group->gathering.roster || !group->scratch) {
         group_destroy(group);
         return NULL;
     }
-    exchange_place(&group->exchange, group->scratch + RING_SCRATCH_BYTES);
+    exchange_place(&group->exchange, group->scratch + LANES_SCRATCH_BYTES);
     group->members[0].address = identity_address(&setup->leader);
     group->members[setup->rank].address = identity_address(&setup->own);
     return group;
@@ -40,14 +40,13 @@ static void advance(struct group *group)
 {
     const struct exchange *exchange = &group->exchange;
     if (group->phase == PHASE_EXCHANGE && exchange->turns_done == exchange->turn_count) {
-        group->phase = PHASE_RING;
-        group->ring.lane_count = group->ring.lanes_done = 0;
+        group->phase = PHASE_BLOCKS;
+        group->lanes.count = group->lanes.done = 0;
         group->status = exchange_finish(group);
         if (group->status == SLEET_OK && terms_bytes(&group->call.terms) > SMALL_BYTES)
-            ring_start(group, group->scratch);
+            lanes_start(group, group->scratch);
     }
-    if (group->phase == PHASE_RING && group->ring.lanes_done == group->ring.lane_count &&
-        !group->sends) {
+    if (group->phase == PHASE_BLOCKS && group->lanes.done == group->lanes.count && !group->sends) {
         group->phase = PHASE_IDLE;
         group->call_number++;
     }
@@ -98,7 +97,7 @@ void group_take(struct group *group, const struct sleet_completion *completion)
     } else if (completion->channel == CHANNEL_NOTICE) {
         link_take_notice(group, completion);
     } else if (link_succeeded(group, completion)) {
-        (completion->channel == CHANNEL_RING ? ring_take : exchange_take)(group, completion);
+        (completion->channel == CHANNEL_BLOCKS ? lanes_take : exchange_take)(group, completion);
         advance(group);
     }
 }

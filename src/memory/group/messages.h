@@ -11,7 +11,7 @@ enum group_channel {
     CHANNEL_JOIN,     /* the tag is an enum join_tag */
     CHANNEL_NOTICE,   /* the tag is 0 */
     CHANNEL_EXCHANGE, /* the tag is the call's number */
-    CHANNEL_RING,     /* the tag names the call, the move and the lane; the bytes are a block */
+    CHANNEL_BLOCKS,   /* the tag names the call, the move and the lane; the bytes are a block */
 };
 
 /* A roster is the struct sleet_name of each rank. */

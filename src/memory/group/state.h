@@ -1,5 +1,5 @@
 /* A group's insides. Every call begins with an exchange, which checks that the members agree and
- * carries a small vector whole. A large one then goes round the ring. */
+ * carries a small vector whole. A large one then moves in blocks, round a ring or by halving. */
 #pragma once
 
 #include "memory/group/group.h"
@@ -12,6 +12,9 @@ enum {
     LANES = 16,
     LEAST_BLOCK_BYTES = 16384,
     MOST_BLOCK_BYTES = SLEET_MAX_EAGER_BYTES,
+    LEAST_HALVING_MEMBERS = 8,
+    MOST_HALVING_PART_BYTES = 65536,
+    MOST_UNEVEN_HALVING_PART_BYTES = 12288,
 };
 
 enum { MOST_TURNS = 12, EXCHANGE_BYTES = BALLOT_BYTES + SMALL_BYTES };
@@ -25,7 +28,7 @@ enum phase {
     PHASE_GATHERING, /* not all members have come */
     PHASE_IDLE,
     PHASE_EXCHANGE,
-    PHASE_RING,
+    PHASE_BLOCKS,
     PHASE_WARNING, /* it has failed, and is telling the others */
     PHASE_FAILED,
 };
@@ -68,6 +71,30 @@ struct lane {
     uint8_t *slots[2];
 };
 
+enum place { NOWHERE, IN_INPUT, IN_SLOT, IN_OUTPUT };
+
+/* The send or the receive of one move. A block that comes into a slot lacks this member's share. */
+struct hop {
+    enum place place; /* NOWHERE if the move has none */
+    enum place share; /* these two are for a receive into a slot */
+    enum place sum;
+    uint32_t neighbour;
+    struct span span;
+};
+
+typedef struct hop hop_finder(const struct group *group, const struct lane *lane, uint64_t move,
+                              bool sends);
+
+struct lanes {
+    struct lane at[LANES];
+    uint32_t count;
+    uint32_t done;
+    hop_finder *hop_of;
+    uint64_t rounds;        /* in each, a lane has one block of each part */
+    uint64_t moves;         /* of each lane */
+    uint64_t output_offset; /* where in the whole vector the output begins */
+};
+
 /* Partial results go by rank, which fixes the order of a sum. Copies go by address, which in most
  * networks keeps a host's and a rack's members together, and most hops off the spines. */
 enum order { BY_RANK, BY_ADDRESS };
@@ -75,12 +102,6 @@ enum order { BY_RANK, BY_ADDRESS };
 struct ring {
     uint16_t by_address[SLEET_MAX_GROUP_MEMBERS]; /* the ranks */
     uint32_t own_place;                           /* among those */
-    struct lane lanes[LANES];
-    uint32_t lane_count;
-    uint32_t lanes_done;
-    uint64_t rounds;
-    uint64_t moves;         /* of each lane */
-    uint64_t output_offset; /* where in the whole vector the output begins */
 };
 
 struct gathering {
@@ -112,12 +133,19 @@ struct group {
 
     struct gathering gathering;
     struct exchange exchange;
+    struct lanes lanes;
     struct ring ring;
 };
 
 static inline uint32_t rank_of(const struct group *group, const struct member *member)
 {
     return (uint32_t)(member - group->members);
+}
+
+/* The ranks below this take part in the doubling. */
+static inline uint32_t core_of(uint32_t size)
+{
+    return UINT32_C(1) << (31 - __builtin_clz(size));
 }
 
 /* ---- group.c ---- */
@@ -177,11 +205,28 @@ void exchange_take(struct group *group, const struct sleet_completion *completio
 /* Once the turns are done: reports a disagreement, or gives a small vector to the caller. */
 int exchange_finish(struct group *group);
 
-/* ---- ring.c ---- */
+/* ---- lanes.c ---- */
 
-enum { RING_SCRATCH_BYTES = 2 * LANES * MOST_BLOCK_BYTES };
+enum { LANES_SCRATCH_BYTES = 2 * LANES * MOST_BLOCK_BYTES };
+
+void lanes_start(struct group *group, uint8_t *scratch);
+void lanes_take(struct group *group, const struct sleet_completion *completion);
+
+/* The lane's block of `whole` in that round. */
+struct span lane_block(const struct group *group, const struct lane *lane, struct span whole,
+                       uint64_t round);
+
+/* ---- ring.c ---- */
 
 /* Once the roster is full. It also watches the neighbours. */
 void ring_arrange(struct group *group);
-void ring_start(struct group *group, uint8_t *scratch);
-void ring_take(struct group *group, const struct sleet_completion *completion);
+
+/* The moves of one round. */
+uint64_t ring_steps(const struct group *group);
+hop_finder ring_hop, ring_broadcast_hop;
+
+/* ---- halving.c ---- */
+
+bool halving_suits(const struct terms *terms, uint32_t size);
+uint64_t halving_steps(const struct group *group);
+hop_finder halving_hop;
