@@ -138,6 +138,8 @@ CASE(a_wrong_place_is_refused)
     assert_refused(open_member("off", NULL, 0, 1, &group, &error), SLEET_ERROR_INVALID, "address");
     assert_refused(open_member("off", "127.0.0.1", 1, 2, &group, &error), SLEET_ERROR_ADDRESS,
                    "no port");
+    assert_refused(open_member("off", "127.0.0.1:0", 1, 2, &group, &error), SLEET_ERROR_ADDRESS,
+                   "nothing listens on port 0");
     assert_null(group);
     assert_refused(sleet_group_barrier(NULL, &error), SLEET_ERROR_INVALID, "NULL");
 }

@@ -54,6 +54,18 @@ static int open_endpoint(const sleet_options *options, const struct group_setup 
     return status == SLEET_OK ? sleet_open(&own, endpoint, error) : status;
 }
 
+/* The join could only say that something had failed here, and not what is wrong with the address.
+ */
+static int check_leader(sleet_endpoint *endpoint, const struct identity *leader,
+                        struct sleet_error *error)
+{
+    struct sleet_name name;
+    sleet_peer peer;
+    name_write(&name, leader);
+    int status = sleet_peer_add_name(endpoint, &name, &peer, error);
+    return status == SLEET_OK ? sleet_peer_remove(endpoint, peer) : status;
+}
+
 int sleet_group_open(const sleet_options *options, const char *address, uint32_t rank,
                      uint32_t members, sleet_group **group, struct sleet_error *error)
 {
@@ -68,8 +80,12 @@ int sleet_group_open(const sleet_options *options, const char *address, uint32_t
     int status = check_place(address, &setup, error);
     if (status == SLEET_OK)
         status = open_endpoint(options, &setup, &opened.endpoint, error);
-    if (status != SLEET_OK)
+    if (status == SLEET_OK && rank != 0)
+        status = check_leader(opened.endpoint, &setup.leader, error);
+    if (status != SLEET_OK) {
+        sleet_close(opened.endpoint);
         return status;
+    }
     sleet_endpoint_name(opened.endpoint, &opened.name);
     setup.conduit = conduit_of_endpoint(opened.endpoint);
     opened.machine = name_read(&opened.name, &setup.own) ? group_create(&setup) : NULL;
