@@ -22,7 +22,7 @@ class CommandLineTest(MemoryTest):
         file = self.folder / "memory"
         for flags, words in [
                 ([f"--memory-file={file}"], "need --memory SIZE"),
-                (["--memory=lots"], "not a size"),
+                (["--memory=lots"], "must be a size"),
                 (["--memory=1M", "--quota=-1"], "--quota"),
                 (["--memory=100"], "from 4KiB to 16TiB"),
                 (["--memory=17TiB", f"--memory-file={file}"], "from 4KiB to 16TiB"),

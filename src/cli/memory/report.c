@@ -1,5 +1,4 @@
 /* What the verbs print, and the two that do little else. */
-#include <ctype.h>
 #include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
@@ -8,6 +7,7 @@
 #include "cli/failure.h"
 #include "cli/json_line.h"
 #include "cli/memory/verbs.h"
+#include "cli/text.h"
 #include "cli/units.h"
 #include "io/clock.h"
 
@@ -18,18 +18,6 @@ struct table {
     int code;
     size_t rows;
 };
-
-/* A program may have stored bytes that are not UTF-8, which JSON cannot hold. */
-static json_t *json_text(const char *text)
-{
-    json_t *exact = json_string(text);
-    if (exact)
-        return exact;
-    char plain[SLEET_MAX_VALUE_NAME_BYTES + 1] = "";
-    for (size_t i = 0; text[i] && i + 1 < sizeof plain; i++)
-        plain[i] = isascii(text[i]) ? text[i] : '?';
-    return json_string(plain);
-}
 
 static int fail_name(const char *verb, const char *name, const char *reason)
 {
@@ -65,8 +53,9 @@ int memory_succeed(const struct memory_request *request, struct bar *bar)
     bar_end(bar, true);
     if (request->json)
         json_line_print(json_pack("{ss so sI sf}", "type", request->verb, "name",
-                                  json_text(request->name), "bytes", (json_int_t)bar->done_bytes,
-                                  "seconds", (double)(monotonic_ns() - bar->started_ns) / SECOND));
+                                  json_any_text(request->name), "bytes",
+                                  (json_int_t)bar->done_bytes, "seconds",
+                                  (double)(monotonic_ns() - bar->started_ns) / SECOND));
     return EXIT_OK;
 }
 
@@ -92,20 +81,21 @@ static void print_row(struct table *table, const struct sleet_pool_entry *entry)
         printf("%14s %12s  ", "-", state_of(entry->status));
     else
         printf("%14" PRIu64 " %12s  ", entry->length, units_size(entry->length).text);
-    for (const char *at = entry->name; *at; at++)
-        putchar(iscntrl((unsigned char)*at) ? '?' : *at);
-    putchar('\n');
+    char name[SLEET_MAX_VALUE_NAME_BYTES + 1];
+    snprintf(name, sizeof name, "%s", entry->name);
+    text_make_printable(name);
+    puts(name);
 }
 
 static int print_entry(void *context, const struct sleet_pool_entry *entry)
 {
     struct table *table = context;
     if (table->json)
-        json_line_print(
-            json_pack("{ss so so ss so}", "type", "value", "name", json_text(entry->name), "bytes",
-                      entry->reason ? json_null() : json_integer((json_int_t)entry->length),
-                      "state", state_of(entry->status), "failure",
-                      entry->reason ? json_text(entry->reason) : json_null()));
+        json_line_print(json_pack(
+            "{ss so so ss so}", "type", "value", "name", json_any_text(entry->name), "bytes",
+            entry->reason ? json_null() : json_integer((json_int_t)entry->length), "state",
+            state_of(entry->status), "failure",
+            entry->reason ? json_any_text(entry->reason) : json_null()));
     else
         print_row(table, entry);
     if (entry->reason)
@@ -141,6 +131,6 @@ int memory_free(const struct memory_request *request)
         return fail_name(request->verb, request->name, reason);
     }
     if (request->json)
-        json_line_print(json_pack("{ss so}", "type", "free", "name", json_text(request->name)));
+        json_line_print(json_pack("{ss so}", "type", "free", "name", json_any_text(request->name)));
     return EXIT_OK;
 }

@@ -4,6 +4,7 @@
 #include "cli/failure.h"
 #include "cli/memory_service/plugins.h"
 #include "cli/units.h"
+#include "cli/values.h"
 #include "io/clock.h"
 
 #include <errno.h>
@@ -54,14 +55,12 @@ static int check(void)
 {
     if (!given.memory)
         return fail_usage("--memory-file, --quota and --plugin need --memory SIZE");
-    int code = flag_read_size("memory", given.memory, &capacity_bytes);
+    int code = value_read_size("--memory", given.memory, "4KiB", "16TiB", &capacity_bytes);
     default_quota_bytes = capacity_bytes;
     if (code == EXIT_OK)
-        code = flag_read_size("quota", given.quota, &default_quota_bytes);
+        code = value_read_size("--quota", given.quota, "0", "1024TiB", &default_quota_bytes);
     if (code != EXIT_OK)
         return code;
-    if (capacity_bytes < STORE_UNIT_BYTES || capacity_bytes > STORE_MAX_CAPACITY_BYTES)
-        return fail_usage("--memory must be from 4KiB to 16TiB, as in --memory 2GiB");
     if (!given.file && capacity_bytes > machine_bytes())
         return fail_usage("this machine has %s with its swap: give a smaller --memory, or a "
                           "--memory-file",
