@@ -51,7 +51,6 @@
     <elf-symbol name='sleet_memory_copy' version='SLEET_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='sleet_memory_flush' version='SLEET_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='sleet_memory_free' version='SLEET_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
-    <elf-symbol name='sleet_memory_free_named' version='SLEET_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='sleet_memory_list' version='SLEET_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='sleet_memory_look_up' version='SLEET_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='sleet_memory_open' version='SLEET_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -1070,13 +1069,6 @@
     <function-decl name='sleet_memory_free' mangled-name='sleet_memory_free' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='sleet_memory_free@@SLEET_0.2'>
       <parameter type-id='b62ecb40'/>
       <parameter type-id='4d86ad60'/>
-      <parameter type-id='1abb7ecd'/>
-      <return type-id='95e97e5e'/>
-    </function-decl>
-    <function-decl name='sleet_memory_free_named' mangled-name='sleet_memory_free_named' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='sleet_memory_free_named@@SLEET_0.2'>
-      <parameter type-id='b62ecb40'/>
-      <parameter type-id='4d86ad60'/>
-      <parameter type-id='80f4b756'/>
       <parameter type-id='1abb7ecd'/>
       <return type-id='95e97e5e'/>
     </function-decl>
