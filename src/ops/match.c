@@ -94,7 +94,7 @@ static void unpost(struct receive *receive)
 struct receive *match_take(struct engine *engine, struct receive *receive,
                            const struct message_header *header)
 {
-    bool stays = receive->sharers &&
+    bool stays = receive->sharers && receive->most_messages > 1 &&
                  excess(receive->capacity, header->length) >= max_u64(receive->least_room, 1);
     struct receive *part = stays ? pool_take(&engine->pool, sizeof *part) : NULL;
     if (!part) {
@@ -105,6 +105,7 @@ struct receive *match_take(struct engine *engine, struct receive *receive,
     list_init(&part->operation.link);
     list_init(&part->match_link);
     ++*receive->sharers;
+    receive->most_messages--;
     receive->buffer += header->length;
     receive->capacity -= header->length;
     receive->operation.completion.offset += header->length;
@@ -228,6 +229,7 @@ int engine_post_receive(struct engine *engine, const struct sleet_receive_reques
         *sharers = 1;
     receive->sharers = sharers;
     receive->least_room = request->least_room;
+    receive->most_messages = request->length;
     begin_completion(&receive->operation.completion, request);
     receive->operation.allocated_bytes = sizeof *receive;
     receive->peer = peer;

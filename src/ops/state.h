@@ -71,6 +71,7 @@ struct receive {
     /* With SLEET_MANY, each message but the last gets a copy of the receive. */
     uint64_t *sharers; /* how many of them are not complete; otherwise NULL */
     uint64_t least_room;
+    uint64_t most_messages; /* one for each byte, so that empty ones cannot pile up without end */
     bool patient;
     bool filled; /* and waits only for those before it on `filling` */
 };

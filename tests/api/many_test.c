@@ -47,6 +47,17 @@ CASE(many__a_full_buffer_ends_it_and_the_last_message_may_be_truncated)
     }
 }
 
+/* Or a peer could pile up completions without end while the program does not poll. */
+CASE(many__takes_no_more_empty_messages_than_it_has_bytes)
+{
+    struct pair pair = connect_pair("");
+    assert_ok(RECEIVE(pair.server, .buffer = new_buffer(5), .length = 5, .flags = SLEET_MANY));
+    for (size_t index = 0; index < 5; index++) {
+        send_bytes(pair, NULL, 0, 0);
+        expect_part(pair, SLEET_OK, 0, 0, index < 4);
+    }
+}
+
 CASE(many__takes_the_messages_that_wait_and_match_oldest_first)
 {
     struct pair pair = connect_pair("");
@@ -139,6 +150,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         EVERY_ROUTE(many__lays_messages_end_to_end_until_less_than_the_least_room_is_left),
         EVERY_ROUTE(many__a_full_buffer_ends_it_and_the_last_message_may_be_truncated),
+        EVERY_ROUTE(many__takes_no_more_empty_messages_than_it_has_bytes),
         EVERY_ROUTE(many__takes_the_messages_that_wait_and_match_oldest_first),
         BOTH_DRIVERS(many__only_its_last_completion_frees_the_buffer),
         BOTH_DRIVERS(many__ordered_messages_complete_in_order_from_buffer_to_buffer),
