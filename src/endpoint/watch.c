@@ -3,11 +3,11 @@
 
 #include "base/quantity.h"
 #include "io/clock.h"
+#include "io/file_limit.h"
 
 #include <fcntl.h>
 #include <stdlib.h>
 #include <sys/mman.h>
-#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -40,9 +40,8 @@ static bool write_head(const struct watch *watch)
 
 static bool create_descriptors(struct watch *watch)
 {
-    /* Writing past this limit raises a signal, which only the helper has blocked. */
-    struct rlimit limit;
-    if (getrlimit(RLIMIT_FSIZE, &limit) != 0 || limit.rlim_cur < WATCH_RECORDS_OFFSET)
+    /* The records may not fit, but the helper writes those, and it has blocked the signal. */
+    if (!file_limit_allows(WATCH_RECORDS_OFFSET))
         return false;
     watch->file = memfd_create(WATCH_FILE_NAME, MFD_CLOEXEC);
     struct stat doorbell;

@@ -3,6 +3,7 @@
 
 #include "base/config.h"
 #include "base/error.h"
+#include "io/file_limit.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -85,12 +86,14 @@ static int write_key(int descriptor, const struct key *key)
 {
     char text[KEY_TEXT_BYTES];
     size_t length = key_format(key, text);
-    ssize_t count = 0;
-    for (size_t written = 0; count >= 0 && written < length; written += (size_t)count)
-        count = TEMP_FAILURE_RETRY(write(descriptor, text + written, length - written));
-    int cause = count < 0 || fsync(descriptor) != 0 ? errno : 0;
+    int cause = file_limit_allows(length) ? 0 : EFBIG;
+    for (size_t written = 0; !cause && written < length;) {
+        ssize_t count = TEMP_FAILURE_RETRY(write(descriptor, text + written, length - written));
+        cause = count < 0 ? errno : 0;
+        written += (size_t)count;
+    }
     wipe(text, sizeof text);
-    return cause;
+    return !cause && fsync(descriptor) != 0 ? errno : cause;
 }
 
 /* A file lasts only once its name does. A folder that we may not read cannot be asked. */

@@ -1,5 +1,6 @@
 #include "io/receipt.h"
 
+#include "io/file_limit.h"
 #include "io/resolve.h"
 
 #include <fcntl.h>
@@ -87,7 +88,7 @@ static bool mark_file(const char *path)
     struct stat status;
     bool marked = fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode) &&
                   status.st_uid == geteuid() && status.st_nlink == 1 &&
-                  (status.st_size > 0 || write(descriptor, "\n", 1) == 1);
+                  (status.st_size > 0 || (file_limit_allows(1) && write(descriptor, "\n", 1) == 1));
     close(descriptor);
     return marked;
 }

@@ -1,6 +1,8 @@
 /* Memory that two processes share, with no name in any file system. */
 #include "io/shared_memory.h"
 
+#include "io/file_limit.h"
+
 #include <fcntl.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
@@ -8,6 +10,8 @@
 
 int segment_create(size_t bytes)
 {
+    if (!file_limit_allows(bytes))
+        return -1;
     int descriptor = memfd_create("sleet", MFD_CLOEXEC | MFD_ALLOW_SEALING);
     if (descriptor < 0 || (ftruncate(descriptor, (off_t)bytes) == 0 &&
                            fcntl(descriptor, F_ADD_SEALS, F_SEAL_SHRINK | F_SEAL_GROW) == 0))

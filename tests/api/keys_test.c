@@ -1,7 +1,6 @@
 /* Key files, and endpoints with one key. */
 #include "keys_support.h"
 
-#include <signal.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
@@ -62,7 +61,7 @@ CASE(sleet_key_generate__leaves_nothing_if_it_cannot_write_all)
 {
     struct rlimit before;
     const char *path = path_for("cut");
-    REQUIRE(getrlimit(RLIMIT_FSIZE, &before) == 0 && signal(SIGXFSZ, SIG_IGN) != SIG_ERR);
+    REQUIRE(getrlimit(RLIMIT_FSIZE, &before) == 0);
     REQUIRE(setrlimit(RLIMIT_FSIZE, &(struct rlimit){100, before.rlim_max}) == 0);
     struct sleet_error error;
     int status = sleet_key_generate(path, &error);

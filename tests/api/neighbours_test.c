@@ -114,6 +114,21 @@ CASE(shared_memory__without_descriptors_for_it_the_peer_stays_on_udp)
     }
 }
 
+/* The limit covers memory files too, and passing it raises a signal that ends the process. The
+ * lower one leaves no room for a board, and the higher one none for the rings. */
+CASE(shared_memory__under_a_small_limit_on_file_size_the_peer_stays_on_udp)
+{
+    struct rlimit limit;
+    assert_ok(getrlimit(RLIMIT_FSIZE, &limit));
+    for (rlim_t bytes = 0; bytes <= 256 * KIBIBYTE; bytes += 256 * KIBIBYTE) {
+        assert_ok(setrlimit(RLIMIT_FSIZE, &(struct rlimit){bytes, limit.rlim_max}));
+        struct pair pair = open_pair("paths=1");
+        transfer(pair, MEBIBYTE);
+        assert_ok(setrlimit(RLIMIT_FSIZE, &limit));
+        assert_false(peer_status(pair.client, pair.peer).shares_memory);
+    }
+}
+
 static struct target reach_region(const char *settings)
 {
     struct target target = {.pair.client = open_endpoint(settings), .key = ECHO_KEY};
@@ -269,6 +284,7 @@ int main(void)
         SHARED_TEST(shared_memory__order_holds_across_the_change_of_driver),
         SHARED_TEST(shared_memory__short_copied_sends_keep_their_order_and_their_bytes),
         SHARED_TEST(shared_memory__without_descriptors_for_it_the_peer_stays_on_udp),
+        SHARED_TEST(shared_memory__under_a_small_limit_on_file_size_the_peer_stays_on_udp),
         BOTH_DRIVERS(neighbour__stopped_holds_up_no_other_and_then_goes_on),
         BOTH_DRIVERS(neighbour__stopped_for_good_fails_every_kind_of_operation_after_the_timeout),
         SHARED_TEST(neighbour__killed_fails_every_operation_at_once_and_its_successor_is_reached),
