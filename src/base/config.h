@@ -48,9 +48,9 @@ struct config {
     uint64_t timely_high_ns;
     uint64_t timely_step_bits_per_second;
 
-    uint64_t
-        wall_clock_offset_ns; /* no option: added to the core's time, gives one that hosts share */
-    uint64_t given;           /* a bit for each option that config_set() has set */
+    /* No option. Added to the core's time, it gives one that hosts share. */
+    uint64_t wall_clock_offset_ns;
+    uint64_t given; /* a bit for each option that config_set() has set */
 };
 
 const struct sleet_option_description *config_describe(size_t index);

@@ -2,8 +2,6 @@
 #include "endpoint/endpoint.h"
 
 #include "base/error.h"
-#include "endpoint/routes.h"
-#include "endpoint/tenants.h"
 #include "io/clock.h"
 
 #include <errno.h>

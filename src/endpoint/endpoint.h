@@ -7,7 +7,6 @@
 #include "io/udp.h"
 #include "ops/engine.h"
 
-#include <poll.h>
 #include <pthread.h>
 #include <stdatomic.h>
 
@@ -149,6 +148,28 @@ bool progress_sleep_as_helper(const sleet_endpoint *endpoint, bool on_sockets, u
 
 /* What to do about a status that a completion can have, or NULL. */
 const char *status_next_step(int status);
+
+/* ---- tenants.c ---- */
+
+/* Gives tenant 0 the key of the `key-file` option, if there is one. Call it before the helper
+ * starts. */
+int tenants_start(sleet_endpoint *endpoint, struct sleet_error *error);
+
+/* Returns the status of a call about this tenant, with a reason if it is a failure. */
+int tenants_explain(int status, sleet_tenant tenant, struct sleet_error *error);
+
+/* ---- teardown.c ---- */
+
+/* Makes the program's exit, and its forks, wait for calls into libcrypto's global state. */
+void teardown_guard_libcrypto(void);
+
+/* ---- routes.c ---- */
+
+/* Reads the `via` option. Call it once the endpoint has its key, and before the helper starts. */
+int routes_start(sleet_endpoint *endpoint, struct sleet_error *error);
+
+/* Says where the route to this peer ended, if its last call failed on one. Needs the lock. */
+bool routes_explain(const sleet_endpoint *endpoint, sleet_peer peer, char text[SLEET_REASON_BYTES]);
 
 /* ---- helper.c ---- */
 

@@ -2,7 +2,6 @@
 #include "endpoint/endpoint.h"
 
 #include "base/error.h"
-#include "endpoint/tenants.h"
 #include "sleet/tenant.h"
 #include "wire/name.h"
 

@@ -3,6 +3,8 @@
 
 #include "io/clock.h"
 
+#include <poll.h>
+
 /* Sending stops after this long, so that acknowledgements are read in between. */
 static const uint64_t LONGEST_FLUSH_NS = 80 * MICROSECOND;
 

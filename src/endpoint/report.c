@@ -2,7 +2,6 @@
 #include "endpoint/endpoint.h"
 
 #include "base/error.h"
-#include "endpoint/routes.h"
 
 struct status_words {
     const char *text;

@@ -1,5 +1,5 @@
 /* Routes as users give them, and their failures in words. */
-#include "endpoint/routes.h"
+#include "endpoint/endpoint.h"
 
 #include "base/error.h"
 #include "io/route_text.h"

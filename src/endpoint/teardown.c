@@ -1,7 +1,7 @@
 /* A program may exit with endpoints open, and libcrypto then frees what a helper thread may be
  * using for a handshake. Exit handlers run in reverse order, so ours, set after libcrypto's, runs
  * before it. From then on handshakes fail, and open connections go on. */
-#include "endpoint/tenants.h"
+#include "endpoint/endpoint.h"
 
 #include "wire/libcrypto.h"
 
@@ -44,7 +44,7 @@ static void on_forked(void)
     lock = (pthread_rwlock_t)PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP;
 }
 
-static void start_watching(void)
+static void start_guarding(void)
 {
     static const struct libcrypto_guard GUARD = {enter, leave};
     gone = !OPENSSL_init_crypto(OPENSSL_INIT_LOAD_CONFIG, NULL) || atexit(on_exiting) != 0 ||
@@ -52,8 +52,8 @@ static void start_watching(void)
     libcrypto_set_guard(&GUARD);
 }
 
-void teardown_watch(void)
+void teardown_guard_libcrypto(void)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, start_watching);
+    pthread_once(&once, start_guarding);
 }

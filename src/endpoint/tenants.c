@@ -1,5 +1,5 @@
 /* Keys and tenants in the public API. */
-#include "endpoint/tenants.h"
+#include "endpoint/endpoint.h"
 
 #include "base/error.h"
 #include "endpoint/sized.h"
@@ -67,7 +67,7 @@ int tenants_start(sleet_endpoint *endpoint, struct sleet_error *error)
     int status = key_file_read(path, &key, error);
     if (status != SLEET_OK)
         return status;
-    teardown_watch();
+    teardown_guard_libcrypto();
     status = tenant_set_own_key(&endpoint->engine.transport, &key);
     wipe(&key, sizeof key);
     return tenants_explain(status, 0, error);
@@ -98,7 +98,7 @@ static int apply_share(sleet_endpoint *endpoint, sleet_tenant tenant,
 static int add_with_key(sleet_endpoint *endpoint, const struct key *key,
                         const struct sleet_share *share, sleet_tenant *tenant)
 {
-    teardown_watch();
+    teardown_guard_libcrypto();
     int status = endpoint_enter(endpoint);
     if (status != SLEET_OK)
         return status;

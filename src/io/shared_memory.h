@@ -54,8 +54,10 @@ int segment_create(size_t bytes);
 void *segment_map(int descriptor, size_t bytes);
 void segment_unmap(void *memory, size_t bytes);
 
-/* A connected socket of our own user, or -1. */
+/* A listening socket, or -1. */
 int rendezvous_listen(uint64_t endpoint_id);
+
+/* A socket that is connected to our own user, or -1. */
 int rendezvous_call(uint64_t endpoint_id);
 
 /* -1 also for a caller who is another user, and then `*more` stays true. */

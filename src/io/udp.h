@@ -13,7 +13,6 @@ enum {
     UDP_RECEIVE_BATCH = 32,
     UDP_RECEIVE_BUFFER_BYTES = 65536 + 64, /* the odd size spreads the buffers over cache sets */
     UDP_CONTROL_BYTES = 160,
-
 };
 
 struct udp_socket {

@@ -125,8 +125,7 @@ struct peer {
     struct contact contact;
     struct engine *engine;
     sleet_peer handle;
-    sleet_peer
-        shown_handle; /* the one that its messages report; an alias's if only that was added */
+    sleet_peer shown_handle; /* what its messages report; an alias's if only that was added */
     uint32_t additions;
     uint32_t aliases;
     /* Side by side, these two counts would be read with one load, which stalls after a store. */
