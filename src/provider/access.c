@@ -170,7 +170,7 @@ static int post_parts(struct provider_endpoint *endpoint, const struct plan *pla
     for (size_t index = 0; index < plan->part_count; index++) {
         const struct fi_rma_iov *segment = &plan->access->segments[index];
         size_t left = plan->length - start;
-        struct part part = {segment, start, segment->len < left ? segment->len : left,
+        struct part part = {segment, start, min_u64(segment->len, left),
                             flags_of_part(plan, start == 0, index + 1 == plan->part_count)};
         if (part.length == 0 && left > 0)
             continue;

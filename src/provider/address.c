@@ -120,6 +120,6 @@ int provider_address_copy_out(uint32_t format, const struct sleet_name *name, vo
     size_t room = *bytes;
     *bytes = provider_address_bytes(format);
     if (room > 0)
-        memcpy(address, &converted, room < *bytes ? room : *bytes);
+        memcpy(address, &converted, min_u64(room, *bytes));
     return room < *bytes ? -FI_ETOOSMALL : 0;
 }

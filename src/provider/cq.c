@@ -12,7 +12,7 @@ void provider_cq_push(struct provider_cq *cq, const struct provider_completion *
 }
 
 /* Stops at a failure, which fi_cq_readerr() has to take. */
-__attribute__((noinline)) static void read_backlog(struct provider_reading *reading)
+KEPT_APART static void read_backlog(struct provider_reading *reading)
 {
     struct provider_backlog *backlog = &reading->cq->backlog;
     while (reading->count < reading->capacity) {
@@ -46,9 +46,8 @@ static ssize_t read_locked(struct provider_reading *reading)
     return result != 0 ? result : -FI_EAGAIN;
 }
 
-/* See FLATTENED in base/basics.h. */
-__attribute__((flatten, noinline)) static ssize_t
-read_entries_from(struct fid_cq *handle, void *entries, size_t capacity, fi_addr_t *sources)
+FLATTENED KEPT_APART static ssize_t read_entries_from(struct fid_cq *handle, void *entries,
+                                                      size_t capacity, fi_addr_t *sources)
 {
     struct provider_reading reading = {(struct provider_cq *)handle, entries, sources, capacity, 0};
     provider_waitable_lock(&reading.cq->waitable);

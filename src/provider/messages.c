@@ -1,6 +1,5 @@
 /* FI_TAGGED and FI_MSG: libfabric's eighteen calls, each of which is a short way to write
  * fi_tsendmsg() or fi_trecvmsg(). */
-#include "base/basics.h"
 #include "provider/transfer.h"
 
 #define MESSAGE(...) (&(struct fi_msg_tagged){__VA_ARGS__})

@@ -20,8 +20,7 @@ struct provider_mr {
     uint64_t remote_access;
     uintptr_t serial; /* tells its notices from those of an earlier region with its key */
     bool enabled;
-    uintptr_t
-        only_through; /* under FI_MR_ENDPOINT, the serial of the endpoint that it is bound to */
+    uintptr_t only_through; /* under FI_MR_ENDPOINT, the serial of its endpoint */
     struct provider_counter *counter;
 };
 

@@ -6,7 +6,7 @@ void provider_operations_init(struct provider_operations *operations)
     TAILQ_INIT(&operations->spare);
 }
 
-__attribute__((noinline)) bool provider_operations_grow(struct provider_operations *operations)
+KEPT_APART bool provider_operations_grow(struct provider_operations *operations)
 {
     struct provider_operation *operation = malloc(sizeof *operation);
     if (!operation)

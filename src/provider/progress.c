@@ -32,11 +32,9 @@ static struct fi_cq_tagged_entry entry_for(const struct sleet_completion *comple
     };
 }
 
-__attribute__((noinline)) static void queue(struct provider_endpoint *endpoint,
-                                            struct provider_cq *cq,
-                                            const struct sleet_completion *completion,
-                                            const struct fi_cq_tagged_entry *entry,
-                                            fi_addr_t source)
+KEPT_APART static void queue(struct provider_endpoint *endpoint, struct provider_cq *cq,
+                             const struct sleet_completion *completion,
+                             const struct fi_cq_tagged_entry *entry, fi_addr_t source)
 {
     struct provider_completion queued = {.entry = *entry, .source = source};
     if (completion->status != SLEET_OK)
@@ -80,8 +78,7 @@ static void count(const struct round *round, const struct sleet_completion *comp
 /* ---- The rarer kinds of completion ---- */
 
 /* Only the data of a peer's operation makes an entry; the rest only counts. */
-__attribute__((noinline)) static void take_notice(const struct round *round,
-                                                  const struct sleet_completion *notice)
+KEPT_APART static void take_notice(const struct round *round, const struct sleet_completion *notice)
 {
     uint64_t kind = notice->operation == SLEET_ATOMIC ? FI_ATOMIC : FI_RMA;
     kind |= notice->rights & SLEET_REGION_READ ? FI_REMOTE_READ : FI_REMOTE_WRITE;
@@ -97,8 +94,8 @@ __attribute__((noinline)) static void take_notice(const struct round *round,
 }
 
 /* Of an operation with no record, only a failure comes back. */
-__attribute__((noinline)) static void take_bare_failure(const struct round *round,
-                                                        const struct sleet_completion *failure)
+KEPT_APART static void take_bare_failure(const struct round *round,
+                                         const struct sleet_completion *failure)
 {
     uint64_t message = failure->channel == PROVIDER_CHANNEL_TAGGED ? FI_TAGGED : FI_MSG;
     const uint64_t kinds[] = {
@@ -112,9 +109,9 @@ __attribute__((noinline)) static void take_bare_failure(const struct round *roun
 }
 
 /* The last completion gives the buffer back, which is reported even if the messages are not. */
-__attribute__((noinline)) static void take_one_of_many(const struct round *round,
-                                                       const struct sleet_completion *completion,
-                                                       struct provider_operation *record)
+KEPT_APART static void take_one_of_many(const struct round *round,
+                                        const struct sleet_completion *completion,
+                                        struct provider_operation *record)
 {
     bool is_last = !(completion->flags & SLEET_MORE);
     uint64_t kind = is_last ? record->kind : record->kind & ~FI_MULTI_RECV;
@@ -172,8 +169,8 @@ static void take(const struct round *round, struct sleet_completion *completion)
 /* ---- Polling ---- */
 
 /* Apart, so that a poll that finds nothing does not pay for this one's registers. */
-__attribute__((flatten, noinline)) static void take_all(struct round round,
-                                                        struct sleet_completion *batch, int count)
+FLATTENED KEPT_APART static void take_all(struct round round, struct sleet_completion *batch,
+                                          int count)
 {
     for (int i = 0; i < count; i++)
         take(&round, &batch[i]);

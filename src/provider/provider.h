@@ -10,6 +10,8 @@
 #include <rdma/providers/fi_log.h>
 #include <rdma/providers/fi_prov.h>
 
+#include "base/basics.h"
+
 #define PROVIDER_NAME "sleet"
 
 /* libfabric reads it from FI_SLEET_REQUESTED_KEYS. */

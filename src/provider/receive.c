@@ -88,9 +88,8 @@ static int peek(struct provider_endpoint *endpoint, struct sleet_receive_request
 }
 
 /* A peek or a discard is over when the call returns, but its answer goes through the queue. */
-__attribute__((noinline)) static int answer_at_once(struct provider_endpoint *endpoint,
-                                                    struct sleet_receive_request *request,
-                                                    uint64_t flags)
+KEPT_APART static int answer_at_once(struct provider_endpoint *endpoint,
+                                     struct sleet_receive_request *request, uint64_t flags)
 {
     struct provider_cq *cq = endpoint->receive.cq;
     if (!cq)

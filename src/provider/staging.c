@@ -29,9 +29,8 @@ static int stage(struct provider_list list, enum provider_use use, struct provid
     return 0;
 }
 
-__attribute__((noinline)) int provider_flatten_list(struct provider_list list,
-                                                    enum provider_use use, size_t most_bytes,
-                                                    struct provider_flat *flat)
+KEPT_APART int provider_flatten_list(struct provider_list list, enum provider_use use,
+                                     size_t most_bytes, struct provider_flat *flat)
 {
     *flat = (struct provider_flat){0};
     if (list.count > PROVIDER_LIST_LIMIT)
@@ -59,7 +58,7 @@ void provider_staging_scatter(const struct provider_staging *staging, size_t len
 {
     const unsigned char *next = staging->bytes;
     for (size_t i = 0; i < staging->count && length > 0; i++) {
-        size_t bytes = staging->parts[i].iov_len < length ? staging->parts[i].iov_len : length;
+        size_t bytes = min_u64(staging->parts[i].iov_len, length);
         memcpy(staging->parts[i].iov_base, next, bytes);
         next += bytes;
         length -= bytes;

@@ -7,15 +7,15 @@
 /* While the operations really are all under way, only one call in so many pays for a poll. */
 enum { RECORDS_BETWEEN_POLLS = 64 };
 
-__attribute__((noinline)) void provider_reclaim_records(struct provider_endpoint *endpoint)
+KEPT_APART void provider_reclaim_records(struct provider_endpoint *endpoint)
 {
     if ((endpoint->operations.count + 1) % RECORDS_BETWEEN_POLLS == 0)
         provider_progress_endpoint(endpoint, NULL);
 }
 
-__attribute__((noinline)) int provider_refuse_call(const struct provider_endpoint *endpoint,
-                                                   const struct provider_direction *direction,
-                                                   uint64_t wrong_flags)
+KEPT_APART int provider_refuse_call(const struct provider_endpoint *endpoint,
+                                    const struct provider_direction *direction,
+                                    uint64_t wrong_flags)
 {
     if (!direction->usable)
         return endpoint->enabled ? -FI_ENOCQ : -FI_EOPBADSTATE;
@@ -24,7 +24,7 @@ __attribute__((noinline)) int provider_refuse_call(const struct provider_endpoin
     return -FI_EBADFLAGS;
 }
 
-__attribute__((noinline)) int provider_refuse_status(int status)
+KEPT_APART int provider_refuse_status(int status)
 {
     if (status != SLEET_ERROR_AGAIN)
         PROVIDER_WARN(FI_LOG_EP_DATA, "operation refused: %s\n", sleet_status_text(status));

@@ -77,7 +77,7 @@ int provider_try_wait(struct fid_fabric *fabric, struct fid **objects, int count
 static int await_news(struct fid_wait *handle, int timeout_ms)
 {
     struct provider_wait_set *set = (struct provider_wait_set *)handle;
-    int64_t deadline_ns = provider_waiter_deadline_ns(timeout_ms);
+    uint64_t deadline_ns = provider_waiter_deadline_ns(timeout_ms);
     int result = 0;
     while (result == 0 && (result = try_members(set)) == 0)
         result = provider_waiter_sleep(&set->waiter, deadline_ns);

@@ -93,7 +93,7 @@ int provider_waitable_try(struct provider_waitable *waitable)
 }
 
 /* Every thread looks again when this one wakes, since each may wait for something else. */
-static int sleep_for_all(struct provider_waitable *waitable, int64_t deadline_ns)
+static int sleep_for_all(struct provider_waitable *waitable, uint64_t deadline_ns)
 {
     int result = start_watching(waitable);
     if (result != 0)
@@ -108,7 +108,7 @@ static int sleep_for_all(struct provider_waitable *waitable, int64_t deadline_ns
     return result;
 }
 
-static int pass_time(struct provider_waitable *waitable, int64_t deadline_ns)
+static int pass_time(struct provider_waitable *waitable, uint64_t deadline_ns)
 {
     if (waitable->has_sleeper && waitable->lock)
         return provider_waiter_await(&waitable->turn, waitable->lock, deadline_ns);
@@ -126,7 +126,7 @@ ssize_t provider_waitable_await(struct provider_waitable *waitable,
     provider_waitable_lock(waitable);
     ssize_t result = attempt(argument);
     if (result == -FI_EAGAIN && timeout_ms != 0) {
-        int64_t deadline_ns = provider_waiter_deadline_ns(timeout_ms);
+        uint64_t deadline_ns = provider_waiter_deadline_ns(timeout_ms);
         while (result == -FI_EAGAIN && (result = pass_time(waitable, deadline_ns)) == 0)
             result = attempt(argument);
     }

@@ -4,14 +4,10 @@
 #include <sched.h>
 #include <sys/epoll.h>
 #include <sys/eventfd.h>
-#include <time.h>
 #include <unistd.h>
 
+#include "io/clock.h"
 #include "provider/provider.h"
-
-#define NEVER INT64_MAX
-#define NS_PER_MS INT64_C(1000000)
-#define NS_PER_S INT64_C(1000000000)
 
 int provider_waiter_open(struct provider_waiter *waiter)
 {
@@ -88,26 +84,19 @@ int provider_waiter_control(const struct provider_waiter *waiter, enum fi_wait_o
     return 0;
 }
 
-static int64_t now_ns(void)
+uint64_t provider_waiter_deadline_ns(int timeout_ms)
 {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return now.tv_sec * NS_PER_S + now.tv_nsec;
+    return timeout_ms < 0 ? NEVER : monotonic_ns() + (uint64_t)timeout_ms * MILLISECOND;
 }
 
-int64_t provider_waiter_deadline_ns(int timeout_ms)
-{
-    return timeout_ms < 0 ? NEVER : now_ns() + timeout_ms * NS_PER_MS;
-}
-
-int provider_waiter_sleep(struct provider_waiter *waiter, int64_t deadline_ns)
+int provider_waiter_sleep(struct provider_waiter *waiter, uint64_t deadline_ns)
 {
     int timeout_ms = -1;
     if (deadline_ns != NEVER) {
-        int64_t left_ns = deadline_ns - now_ns();
-        if (left_ns <= 0)
+        uint64_t left_ns = excess(deadline_ns, monotonic_ns());
+        if (left_ns == 0)
             return -FI_ETIMEDOUT;
-        timeout_ms = (int)((left_ns + NS_PER_MS - 1) / NS_PER_MS);
+        timeout_ms = (int)((left_ns + MILLISECOND - 1) / MILLISECOND);
     }
     struct epoll_event event;
     int ready = epoll_wait(waiter->epoll_descriptor, &event, 1, timeout_ms);
@@ -118,19 +107,19 @@ int provider_waiter_sleep(struct provider_waiter *waiter, int64_t deadline_ns)
     return 0;
 }
 
-int provider_waiter_yield(int64_t deadline_ns)
+int provider_waiter_yield(uint64_t deadline_ns)
 {
-    if (now_ns() >= deadline_ns)
+    if (monotonic_ns() >= deadline_ns)
         return -FI_ETIMEDOUT;
     sched_yield();
     return 0;
 }
 
-int provider_waiter_await(pthread_cond_t *condition, pthread_mutex_t *lock, int64_t deadline_ns)
+int provider_waiter_await(pthread_cond_t *condition, pthread_mutex_t *lock, uint64_t deadline_ns)
 {
-    if (now_ns() >= deadline_ns)
+    if (monotonic_ns() >= deadline_ns)
         return -FI_ETIMEDOUT;
-    struct timespec deadline = {deadline_ns / NS_PER_S, deadline_ns % NS_PER_S};
+    struct timespec deadline = timespec_from_ns(deadline_ns);
     pthread_cond_timedwait(condition, lock, &deadline);
     return 0;
 }

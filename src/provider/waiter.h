@@ -29,13 +29,13 @@ int provider_waiter_control(const struct provider_waiter *waiter, enum fi_wait_o
                             int command, void *argument);
 
 /* A negative timeout gives a deadline that never comes. */
-int64_t provider_waiter_deadline_ns(int timeout_ms);
+uint64_t provider_waiter_deadline_ns(int timeout_ms);
 
 /* Three ways to pass time. Each may return early, and returns -FI_ETIMEDOUT at once if the deadline
  * has passed. */
-int provider_waiter_sleep(struct provider_waiter *waiter, int64_t deadline_ns);
-int provider_waiter_yield(int64_t deadline_ns);
-int provider_waiter_await(pthread_cond_t *condition, pthread_mutex_t *lock, int64_t deadline_ns);
+int provider_waiter_sleep(struct provider_waiter *waiter, uint64_t deadline_ns);
+int provider_waiter_yield(uint64_t deadline_ns);
+int provider_waiter_await(pthread_cond_t *condition, pthread_mutex_t *lock, uint64_t deadline_ns);
 
 /* Makes a condition that keeps the deadlines' clock. */
 void provider_waiter_init_condition(pthread_cond_t *condition);
