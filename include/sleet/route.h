@@ -1,5 +1,4 @@
-/* Routes: sending a peer's traffic through relays. The rules at the top of sleet.h hold here too.
- */
+/* Routes: a peer's traffic through relays. The rules at the top of sleet.h hold here too. */
 #ifndef SLEET_ROUTE_H
 #define SLEET_ROUTE_H
 

@@ -30,7 +30,7 @@ enum sleet_status {
     SLEET_ERROR_ADDRESS_IN_USE = -5, /* another socket has the port */
     SLEET_ERROR_AGAIN = -6,          /* too many copied bytes are queued: poll, then retry */
     SLEET_ERROR_LIMIT = -7,          /* past a stated limit */
-    SLEET_ERROR_NOT_FOUND = -8,      /* no such message, receive, claim or counter */
+    SLEET_ERROR_NOT_FOUND = -8,      /* no such message, receive, claim, counter or tenant */
     SLEET_ERROR_UNKNOWN_PEER = -9,   /* the handle was removed, or its peer has left */
     SLEET_ERROR_TRUNCATED = -10,     /* the message was longer than the buffer */
     SLEET_ERROR_CANCELED = -11,      /* sleet_cancel() took the receive back */
@@ -273,9 +273,8 @@ int sleet_peek(sleet_endpoint *endpoint, const struct sleet_receive_request *req
                struct sleet_completion *found);
 
 /* Does the endpoint's work on this thread without blocking. Returns the number of completions
- * written. `capacity` may be 0. One exception, which the `nap` option turns off: if the caller
- * spins on it while other threads queue for a processor, it sleeps until a packet comes, up to 2
- * ms. */
+ * written. `capacity` may be 0. If the caller spins on it while other threads queue for a
+ * processor, it does sleep, for a packet or up to 2 ms; the `nap` option turns that off. */
 int sleet_poll(sleet_endpoint *endpoint, struct sleet_completion *completions, size_t capacity);
 
 /* The same, but sleeps until there is a completion. Returns 0 after `timeout_ms`; a negative
