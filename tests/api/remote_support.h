@@ -37,8 +37,7 @@ struct target add_target(struct pair pair, const struct sleet_region *region);
 struct target open_target(size_t length);
 
 /* For the test to look at or change the region, and to post once it has. Both take the server's
- * lock under ThreadSanitizer, which cannot see that two mappings are one memory, and so that a
- * request or a completion orders anything. */
+ * lock under ThreadSanitizer, which does not always see the order that a packet gives. */
 uint8_t *memory_of(struct target target);
 sleet_endpoint *client_of(struct target target);
 uint64_t word_at(struct target target, size_t offset);

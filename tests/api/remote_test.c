@@ -19,13 +19,21 @@ static void await_stop(sleet_endpoint *endpoint, const char *name)
         before = counter(endpoint, name);
 }
 
+/* Covers the bytes at any of their offsets, and both margins. */
+static size_t span_of(size_t length)
+{
+    return length + length % 7 + 2 * (size_t)MARGIN_BYTES;
+}
+
 static void write_and_read(struct target target, const uint8_t *bytes, uint8_t *back, size_t length)
 {
     static const uint8_t ZEROS[MARGIN_BYTES];
     struct pair pair = target.pair;
     size_t offset = MARGIN_BYTES + length % 7;
-    memset(memory_of(target), 0, offset + length + MARGIN_BYTES);
-    memset(back, 0, length + MARGIN_BYTES);
+    memset(back, 0, span_of(length));
+    /* Not by memset(): until the last read is acknowledged, the server may resend its bytes. */
+    assert_ok(WRITE(target, .buffer = back, .length = span_of(length)));
+    expect(pair.client, SLEET_WRITE, SLEET_OK);
 
     assert_ok(sleet_write(client_of(target), pair.peer, target.key, offset, bytes, length, &pair));
     assert_describes(expect(pair.client, SLEET_WRITE, SLEET_OK), target, length, &pair);
@@ -55,8 +63,8 @@ CASE(write_and_read__sizes_around_every_boundary)
     for (size_t index = 0; index < ARRAY_LENGTH(SPANS); index++) {
         for (size_t length = SPANS[index][0]; length <= SPANS[index][1]; length++) {
             write_and_read(target, bytes + length % 61, back, length);
-            operations += 2;
-            total_bytes += 2 * length;
+            operations += 3;
+            total_bytes += 2 * length + span_of(length);
         }
     }
     expect_nothing(target.pair.server);
@@ -106,7 +114,7 @@ CASE(remote__goes_on_while_others_messages_have_filled_the_targets_memory)
     struct target target =
         add_target(connect_client(server, "linger=0"),
                    REGION(.length = MEBIBYTE + 4 * MARGIN_BYTES, .flags = READ_WRITE));
-    write_and_read(target, bytes, new_buffer(MEBIBYTE + MARGIN_BYTES), MEBIBYTE);
+    write_and_read(target, bytes, new_buffer(target.length), MEBIBYTE);
     assert_ok(ATOMIC(target, .operands = bytes, .comparands = bytes,
                      .count = SLEET_MAX_ATOMIC_BYTES, .function = SLEET_SWAP_MASKED,
                      .type = SLEET_UINT8));
@@ -157,7 +165,7 @@ CASE(write_and_read__a_server_reaches_the_regions_of_its_caller)
     struct pair back = {pair.server, pair.client, transfer(pair, 1)};
     struct target target =
         add_target(back, REGION(.length = MEBIBYTE + 4 * MARGIN_BYTES, .flags = READ_WRITE));
-    write_and_read(target, new_pattern(MEBIBYTE, 1), new_buffer(MEBIBYTE + MARGIN_BYTES), MEBIBYTE);
+    write_and_read(target, new_pattern(MEBIBYTE, 1), new_buffer(target.length), MEBIBYTE);
 }
 
 CASE(write_and_read__go_on_after_their_peer_is_removed)
