@@ -1,13 +1,11 @@
 #include "cli/flags.h"
 
 #include <getopt.h>
-#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/basics.h"
-#include "base/quantity.h"
 #include "cli/failure.h"
 #include "cli/text.h"
 #include "endpoint/endpoint.h"
@@ -223,25 +221,4 @@ int flags_resolve_options(const sleet_options *options, struct config *config)
     struct sleet_error error;
     int status = options_resolve(options, config, &error);
     return status < 0 ? fail_setup(status, &error) : EXIT_OK;
-}
-
-int flag_read_count(const char *name, const char *text, uint64_t most, uint64_t *count)
-{
-    if (text && (!quantity_parse_count(text, count) || *count < 1 || *count > most))
-        return fail_usage("--%s: '%s' is not a number from 1 to %" PRIu64, name, text, most);
-    return EXIT_OK;
-}
-
-int flag_read_size(const char *name, const char *text, uint64_t *bytes)
-{
-    if (text && !quantity_parse_size(text, bytes))
-        return fail_usage("--%s: '%s' is not a size; try 4096, 64k or 1.5MiB", name, text);
-    return EXIT_OK;
-}
-
-int flag_read_duration(const char *name, const char *text, uint64_t *nanoseconds)
-{
-    if (text && !quantity_parse_duration(text, nanoseconds))
-        return fail_usage("--%s: '%s' is not a time; try 10, 0.5, 200ms or 2m", name, text);
-    return EXIT_OK;
 }

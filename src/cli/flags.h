@@ -1,4 +1,4 @@
-/* A subcommand's command line: one table drives parsing and --help. */
+/* A subcommand's command line: one table drives parsing and --help. values.h reads the values. */
 #pragma once
 
 #include <sleet/sleet.h>
@@ -62,8 +62,3 @@ int flags_default_option(const struct command_line *line, const char *name, cons
 
 /* The options as an endpoint would have them, from flags, variables and defaults. */
 int flags_resolve_options(const sleet_options *options, struct config *config);
-
-/* These leave the value alone if `text` is NULL, so that it can hold the default. */
-int flag_read_size(const char *name, const char *text, uint64_t *bytes);
-int flag_read_count(const char *name, const char *text, uint64_t most, uint64_t *count);
-int flag_read_duration(const char *name, const char *text, uint64_t *nanoseconds);
