@@ -93,6 +93,10 @@ class CommandLineTest(LoopbackTest):
     def test_user_text_cannot_break_the_line(self) -> None:
         self.assert_fails(sleet("one\ntwo\x1b[2J%s%n"), 2, "'one?two?[2J%s%n'")
 
+    def test_progress_of_a_simulated_allreduce_counts_members(self) -> None:
+        run = sleet("sim", "allreduce", "--hosts=2", "--size=4MiB", "--progress=1ns")
+        self.assertRegex(run.stderr, r"\Adelay: \d+%, \d of 2 members, ")
+
     def test_full_disk_is_a_failure(self) -> None:
         with open("/dev/full", "w") as full:
             run = subprocess.run([SLEET, "--help"], stdout=full, stderr=subprocess.PIPE, text=True)

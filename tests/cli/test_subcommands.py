@@ -155,6 +155,12 @@ class SubcommandsTest(FolderTest):
                     self.assertIn("run" if row.name == "sim" else "type", json.loads(line))
                 self.assertEqual((process.wait(PATIENCE_S), process.stderr.read()), (0, b""))
 
+    def test_a_name_neither_steers_the_terminal_nor_spoils_json(self):
+        pool = ("--pool", self.names["NODE"], "--timeout=30")
+        put = sleet("memory", "put", AWKWARD, "/dev/null", "--json", *pool)
+        self.assertEqual(json.loads(put.stdout)["name"], "?\x1b\n\x9b\"'%n\u00e9")
+        self.assertIn(f"  {TAMED}\n", sleet("memory", "list", *pool).stdout)
+
     def test_output_that_is_lost_is_a_failure(self):
         for row in ROWS:
             if row.serves or not row.reports:

@@ -65,7 +65,7 @@ static int run_one(const struct planned_run *run, const struct sim_output *outpu
     for (uint32_t host = 0; host < hosts; host++)
         addends_fill(vectors + host * count, count, host);
     struct allreduce_result result;
-    struct progress_line line = progress_begin(run, output->progress_interval_ns);
+    struct progress_line line = progress_begin(run, "members", output->progress_interval_ns);
     enum experiment_outcome outcome =
         allreduce_run(&run->experiment, vectors, progress_watch, &line, &result);
     progress_end(&line);

@@ -8,10 +8,13 @@
 
 #define ERASE_LINE "\r\033[K"
 
-struct progress_line progress_begin(const struct planned_run *run, uint64_t interval_ns)
+struct progress_line progress_begin(const struct planned_run *run, const char *parts,
+                                    uint64_t interval_ns)
 {
-    return (struct progress_line){
-        .run = run, .interval_ns = interval_ns, .due_ns = monotonic_ns() + interval_ns};
+    return (struct progress_line){.run = run,
+                                  .parts = parts,
+                                  .interval_ns = interval_ns,
+                                  .due_ns = monotonic_ns() + interval_ns};
 }
 
 bool progress_watch(void *context, const struct progress *progress)
@@ -20,9 +23,9 @@ bool progress_watch(void *context, const struct progress *progress)
     if (line->interval_ns && monotonic_ns() >= line->due_ns) {
         line->due_ns = monotonic_ns() + line->interval_ns;
         line->on_screen = isatty(STDERR_FILENO);
-        fprintf(stderr, "%s%s: %.0f%%, %u of %u flows, %s simulated%s",
+        fprintf(stderr, "%s%s: %.0f%%, %u of %u %s, %s simulated%s",
                 line->on_screen ? ERASE_LINE : "", line->run->name, 100 * progress->share_done,
-                progress->flows_ended, line->run->experiment.workload.flows,
+                progress->flows_ended, line->run->experiment.workload.flows, line->parts,
                 units_duration(progress->elapsed_ns).text, line->on_screen ? "" : "\n");
     }
     return !interrupt_requested();

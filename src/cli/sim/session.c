@@ -13,7 +13,7 @@
 static int run_one(const struct sim_output *output, struct sim_report *report)
 {
     const struct experiment *experiment = &report->run->experiment;
-    struct progress_line line = progress_begin(report->run, output->progress_interval_ns);
+    struct progress_line line = progress_begin(report->run, "flows", output->progress_interval_ns);
     enum experiment_outcome outcome =
         experiment_run(experiment, progress_watch, &line, &report->result);
     progress_end(&line);
