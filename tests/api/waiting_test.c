@@ -2,6 +2,7 @@
  * deadline that passes. */
 #include "support.h"
 
+#include <errno.h>
 #include <poll.h>
 #include <pthread.h>
 #include <signal.h>
@@ -27,9 +28,11 @@ static void pause_variously(unsigned round)
 static struct sleet_completion await_by_epoll(sleet_endpoint *endpoint, int set)
 {
     struct sleet_completion done;
-    do
-        assert_int_equal(epoll_wait(set, &(struct epoll_event){0}, 1, DEADLINE_MS), 1);
-    while (sleet_poll(endpoint, &done, 1) == 0);
+    for (int ready = 0; ready != 1 || sleet_poll(endpoint, &done, 1) == 0;) {
+        ready = epoll_wait(set, &(struct epoll_event){0}, 1, DEADLINE_MS);
+        /* Unlike poll(), it is interrupted when the process is stopped and goes on. */
+        assert_true(ready == 1 || (ready < 0 && errno == EINTR));
+    }
     return done;
 }
 
