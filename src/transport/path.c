@@ -84,7 +84,7 @@ void paths_pick_first(struct path_set *paths, const struct local_setup *local,
 /* A NAT may show several hosts, and each port is open on only one of them. */
 static uint8_t place_for_translated(const struct path_set *paths, const struct host *host)
 {
-    for (uint8_t place = 0; place <= OBSERVED_HOST; place++)
+    for (unsigned place = 0; place <= OBSERVED_HOST; place++)
         if (host_equals(&paths->remote_hosts[place], host))
             return place;
     uint64_t unused = bit(OBSERVED_HOST) - 1;
