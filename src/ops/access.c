@@ -15,6 +15,7 @@ struct access {
     struct message_header request;
     struct target target;
     uint64_t missing_bytes;
+    struct coverage coverage;
     uint8_t holders; /* the connection, and an unread notice */
     bool has_had_turn;
     struct transport_message result;
@@ -34,6 +35,7 @@ static struct access *create(struct peer *peer, const struct message_header *req
     list_init(&access->region_link);
     access->request = *request;
     access->missing_bytes = request_payload_bytes(request);
+    access->coverage = NOTHING_COVERED;
     access->holders = 1;
     access->has_had_turn = false;
     credit_charge(peer, request);
@@ -132,8 +134,7 @@ static void take_ordered_turns(struct peer *peer)
     }
 }
 
-static struct access *admit(struct peer *peer, const struct message_header *request,
-                            const struct piece_frame *piece)
+static struct access *admit(struct peer *peer, const struct message_header *request)
 {
     struct access *access = create(peer, request);
     if (!access)
@@ -147,9 +148,6 @@ static struct access *admit(struct peer *peer, const struct message_header *requ
         access->target = region_locate(peer, request);
         if (access->target.region)
             list_append(&access->target.region->users, &access->region_link);
-    } else if (piece->length < access->missing_bytes) {
-        /* A peer that sends one part twice and another never must not expose old memory. */
-        memset(access->staging, 0, request->eager_bytes);
     }
     return access;
 }
@@ -167,14 +165,17 @@ KEPT_APART enum verdict access_on_piece(struct peer *peer, const struct message_
                                         const struct piece_frame *piece)
 {
     struct access *access = map_get(&peer->accesses, request_key(request->number, request->flags));
-    if (access ? !access->missing_bytes || piece->length > access->missing_bytes
-               : !credit_covers(peer, request))
+    if (access ? !access->missing_bytes
+               : !credit_covers(peer, request) ||
+                     piece->offset + piece->length > request_payload_bytes(request))
         return VERDICT_MALFORMED;
-    /* Only the first piece's request counts, whatever later ones claim. */
-    if (piece->offset + piece->length > request_payload_bytes(access ? &access->request : request))
-        return VERDICT_MALFORMED;
-    if (!access && !(access = admit(peer, request, piece)))
+    if (!access && !(access = admit(peer, request)))
         return VERDICT_NO_ROOM;
+    /* Only the first piece's request counts, whatever later ones claim. */
+    if (!coverage_add(&access->coverage, peer->engine->coverage_secret, piece->offset,
+                      piece->length, access->missing_bytes,
+                      request_payload_bytes(&access->request)))
+        return VERDICT_MALFORMED;
     if (piece->length)
         store(access, piece);
     if (access->missing_bytes)

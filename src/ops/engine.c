@@ -18,6 +18,7 @@ int engine_init(struct engine *engine, const struct config *config, const struct
     transport_init(transport);
 
     engine->regions.seed = transport->map_seed;
+    engine->coverage_secret = secret_draw(transport);
     list_init(&engine->unsettled);
     list_init(&engine->completed);
     list_init(&engine->posted);

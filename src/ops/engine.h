@@ -38,6 +38,7 @@ struct engine {
     struct map claimed;
     uint64_t last_stamp;
     struct map regions;
+    uint64_t coverage_secret;
 
     uint64_t promised_bytes; /* memory credit that peers hold, or have spent on messages we hold */
     struct list short_of_credit;

@@ -200,7 +200,7 @@ static struct incoming *create(struct peer *peer, const struct message_header *h
     struct incoming *incoming = pool_take(pool, sizeof *incoming);
     if (!incoming)
         return NULL;
-    *incoming = (struct incoming){.peer = peer, .header = *header};
+    *incoming = (struct incoming){.peer = peer, .header = *header, .coverage = NOTHING_COVERED};
     staged = staged && header->eager_bytes;
     incoming->staging = staged ? pool_take(pool, header->eager_bytes) : NULL;
     if ((staged && !incoming->staging) ||
@@ -213,15 +213,21 @@ static struct incoming *create(struct peer *peer, const struct message_header *h
     return incoming;
 }
 
+/* `start` is where the part that the piece belongs to lies in the message. */
+static bool cover(struct incoming *incoming, uint64_t start, const struct piece_frame *piece)
+{
+    uint64_t whole_bytes = incoming->header.eager_bytes + incoming->body_wanted;
+    return coverage_add(&incoming->coverage, incoming->peer->engine->coverage_secret,
+                        start + piece->offset, piece->length,
+                        whole_bytes - incoming->eager_received - incoming->body_received,
+                        whole_bytes);
+}
+
 static void store_eager(struct incoming *incoming, const struct receive *receive,
                         const struct piece_frame *piece)
 {
     if (!piece->length)
         return;
-    /* A peer that sends one part twice and another never must not expose old memory. */
-    if (incoming->staging && !incoming->eager_received &&
-        piece->length < incoming->header.eager_bytes)
-        memset(incoming->staging, 0, incoming->header.eager_bytes);
     if (incoming->staging)
         memcpy(incoming->staging + piece->offset, piece->payload, piece->length);
     else if (receive)
@@ -253,6 +259,7 @@ KEPT_APART static bool keep(struct peer *peer, const struct message_header *head
         create(peer, header, !receive, !is_whole(header, piece) || !has_turn);
     if (!incoming)
         return false;
+    coverage_note(&incoming->coverage, peer->engine->coverage_secret, piece->offset, piece->length);
     store_eager(incoming, receive, piece);
     if (has_turn)
         offer(incoming, receive);
@@ -292,7 +299,8 @@ enum verdict incoming_on_tagged(struct peer *peer, const struct message_header *
     if (!incoming)
         return accept_first_piece(peer, header, piece);
     if (header->eager_bytes != incoming->header.eager_bytes ||
-        incoming->eager_received + piece->length > header->eager_bytes)
+        incoming->eager_received + piece->length > header->eager_bytes ||
+        !cover(incoming, 0, piece))
         return VERDICT_MALFORMED;
     store_eager(incoming, incoming->receive, piece);
     advance(incoming);
@@ -304,8 +312,9 @@ KEPT_APART enum verdict incoming_on_body(struct peer *peer, const struct message
 {
     struct incoming *incoming =
         map_get(&peer->incoming, message_key(header->number, header->flags));
-    if (!incoming || !incoming->receive || piece->offset + piece->length > incoming->body_wanted ||
-        incoming->body_received + piece->length > incoming->body_wanted)
+    if (!incoming || !incoming->receive ||
+        incoming->body_received + piece->length > incoming->body_wanted ||
+        !cover(incoming, incoming->header.eager_bytes, piece))
         return VERDICT_MALFORMED;
     if (piece->length)
         place_piece(incoming->receive->buffer + incoming->header.eager_bytes, incoming->body_wanted,

@@ -50,7 +50,8 @@ KEPT_APART bool remote_start(struct send *send)
         return launch == LAUNCH_FAILED;
     ++*counter_for(send);
     send->steps_left = 2;
-    send->remote.missing_bytes = message_fetches(&request) ? request.length : 0;
+    send->missing_bytes = message_fetches(&request) ? request.length : 0;
+    send->coverage = NOTHING_COVERED;
     uint64_t length = request_payload_bytes(&request);
     compose(&send->eager, PURPOSE_EAGER, &request, send->payload, length);
     /* The result says as much. */
@@ -70,12 +71,13 @@ KEPT_APART enum verdict remote_on_result(struct peer *peer, const struct message
     if (result->outcome != OUTCOME_DONE) {
         send->status = (int8_t)status_of(result->outcome);
     } else if (piece->length) {
-        if (piece->length > send->remote.missing_bytes || piece->offset + piece->length > length)
+        if (!coverage_add(&send->coverage, peer->engine->coverage_secret, piece->offset,
+                          piece->length, send->missing_bytes, length))
             return VERDICT_MALFORMED;
         place_piece(send->remote.result, length, piece);
-        send->remote.missing_bytes -= piece->length;
+        send->missing_bytes -= piece->length;
     }
-    if (send->status != SLEET_OK || !send->remote.missing_bytes) {
+    if (send->status != SLEET_OK || !send->missing_bytes) {
         map_remove(&peer->awaiting_answer, &peer->engine->pool, send->key, send);
         outgoing_take_step(send);
     }

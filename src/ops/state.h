@@ -1,6 +1,7 @@
 /* The state behind the engine, and the calls between its files. */
 #pragma once
 
+#include "ops/coverage.h"
 #include "ops/engine.h"
 #include "wire/message.h"
 
@@ -25,7 +26,6 @@ enum purpose {
 
 struct remote_part {
     uint8_t *result; /* where fetched bytes go, or NULL */
-    uint64_t missing_bytes;
     uint8_t function;
     uint8_t type;
 };
@@ -45,7 +45,11 @@ struct send {
     struct transport_message eager; /* the envelope or the request */
     union {
         struct transport_message second; /* a message's announcement or body */
-        struct remote_part remote;
+        struct {
+            struct remote_part remote;
+            uint64_t missing_bytes; /* these two are of the result */
+            struct coverage coverage;
+        };
     };
     uint8_t copy[];
 };
@@ -88,9 +92,10 @@ struct incoming {
     uint64_t eager_received;
     uint64_t body_wanted;
     uint64_t body_received;
-    uint64_t stamp; /* its place in the order of offering */
-    int status;     /* of the connection that ended before the message was whole */
-    bool offered;   /* its turn to match has come */
+    struct coverage coverage; /* of the eager bytes and the body together */
+    uint64_t stamp;           /* its place in the order of offering */
+    int status;               /* of the connection that ended before the message was whole */
+    bool offered;             /* its turn to match has come */
     bool finished;
     bool pulling;
     struct transport_message pull;

@@ -309,26 +309,6 @@ CASE(request__to_an_endpoint_that_is_no_memory_node_says_so)
     cluster_end(two);
 }
 
-CASE(receives__hold_nothing_that_a_sender_with_a_gap_could_read_back)
-{
-    static uint8_t secret[SLEET_MAX_PAYLOAD_BYTES];
-    static const uint8_t zeros[CHAIN_MOST_BYTES];
-    memset(secret, 0xff, sizeof secret);
-    struct sleet_handle large = cluster_allocate(cluster, 0, "large", sizeof secret);
-    for (size_t length = sizeof secret; length; length /= 2) {
-        struct sleet_step two[] = {{&large, 0, length, .instruction = SLEET_STEP_WRITE},
-                                   {&large, 0, sizeof secret, .instruction = SLEET_STEP_READ}};
-        chain = CHAIN_OF(two, .input = secret, .input_length = length);
-        assert_int_equal(run(), SLEET_OK);
-    }
-    size_t standing = 0;
-    LIST_FOR_EACH (link, &cluster->machines[0].node->mailbox.parcels) {
-        const struct parcel *parcel = CONTAINER_OF(link, struct parcel, link);
-        standing += parcel->is_standing && !memcmp(parcel->bytes, zeros, sizeof zeros);
-    }
-    assert_int_equal(standing, STANDING_RECEIVES);
-}
-
 static int peek(void *owner, const struct sleet_receive_request *request,
                 struct sleet_completion *found)
 {
@@ -439,7 +419,6 @@ int main(void)
         ON_CLUSTER(neighbours__that_do_not_answer_are_not_replaced_while_they_may_be_called),
         ON_CLUSTER(allocation__that_fails_anywhere_costs_a_retry_or_is_named),
         ON_CLUSTER(request__to_an_endpoint_that_is_no_memory_node_says_so),
-        ON_CLUSTER(receives__hold_nothing_that_a_sender_with_a_gap_could_read_back),
         ON_CLUSTER(sweep__serves_others_while_one_sender_holds_every_standing_receive),
         ON_CLUSTER(sweep__gives_a_tenant_only_so_many_receives_and_loses_no_message),
         ON_CLUSTER(full_ring__turns_work_back_and_finishes_it_all),

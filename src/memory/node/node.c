@@ -19,7 +19,6 @@ int memory_node_create(const struct memory_node_setup *setup, struct memory_node
         made->setup.tenant_room_bytes = DEFAULT_TENANT_ROOM_BYTES;
     made->instructions.seed = scramble(setup->seed);
     mailbox_init(&made->mailbox, setup->conduit, 0, UINT64_MAX, STANDING_RECEIVES);
-    made->mailbox.wipes = true;
     return mailbox_top_up(&made->mailbox);
 }
 

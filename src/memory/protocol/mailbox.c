@@ -42,15 +42,10 @@ struct parcel *parcel_copy(struct mailbox *mailbox, const uint8_t *bytes, size_t
     return parcel;
 }
 
-static bool is_short(const struct parcel *parcel)
-{
-    return parcel->length < parcel->capacity / 4;
-}
-
 struct parcel *parcel_keep(struct mailbox *mailbox, struct parcel *parcel)
 {
-    struct parcel *copy =
-        is_short(parcel) ? parcel_copy(mailbox, parcel->bytes, parcel->length) : NULL;
+    bool is_short = parcel->length < parcel->capacity / 4;
+    struct parcel *copy = is_short ? parcel_copy(mailbox, parcel->bytes, parcel->length) : NULL;
     if (copy)
         return copy;
     parcel->holders++;
@@ -82,17 +77,9 @@ int mailbox_receive(struct mailbox *mailbox, struct parcel *parcel, sleet_peer p
     return post_receive(mailbox, parcel, (struct sleet_receive_request){.peer = peer, .tag = tag});
 }
 
-static struct parcel *parcel_for_any_message(struct mailbox *mailbox)
-{
-    struct parcel *parcel = parcel_new(mailbox, CHAIN_MOST_BYTES);
-    if (parcel && mailbox->wipes)
-        memset(parcel->bytes, 0, parcel->capacity);
-    return parcel;
-}
-
 int mailbox_receive_claimed(struct mailbox *mailbox, uint64_t claim, void *payer)
 {
-    struct parcel *parcel = parcel_for_any_message(mailbox);
+    struct parcel *parcel = parcel_new(mailbox, CHAIN_MOST_BYTES);
     if (!parcel)
         return SLEET_ERROR_NO_MEMORY;
     parcel->payer = payer;
@@ -117,7 +104,7 @@ int mailbox_top_up(struct mailbox *mailbox)
 {
     int status = SLEET_OK;
     while (status == SLEET_OK && mailbox->standing_count < mailbox->standing_wanted) {
-        struct parcel *parcel = parcel_for_any_message(mailbox);
+        struct parcel *parcel = parcel_new(mailbox, CHAIN_MOST_BYTES);
         status = parcel ? post_standing(mailbox, parcel) : SLEET_ERROR_NO_MEMORY;
     }
     return status;
@@ -138,30 +125,15 @@ int mailbox_send(struct mailbox *mailbox, struct parcel *parcel, sleet_peer peer
     return status;
 }
 
-/* Moving a short message out, and wiping only its place, costs less than wiping a new parcel. */
-static struct parcel *move_out(struct mailbox *mailbox, struct parcel *standing)
-{
-    struct parcel *moved = parcel_new(mailbox, standing->capacity);
-    if (!moved)
-        return standing;
-    moved->length = standing->length;
-    memcpy(moved->bytes, standing->bytes, standing->length);
-    memset(standing->bytes, 0, standing->length);
-    post_standing(mailbox, standing);
-    return moved;
-}
-
 struct parcel *mailbox_collect(struct mailbox *mailbox, const struct sleet_completion *completion)
 {
     struct parcel *parcel = completion->context;
     if (completion->operation == SLEET_RECEIVE)
         parcel->length = (uint32_t)completion->length;
-    bool moves =
-        mailbox->wipes && parcel->is_standing && completion->status == SLEET_OK && is_short(parcel);
     mailbox->standing_count -= parcel->is_standing;
     parcel->is_standing = false;
     parcel->is_sending = false;
-    return moves ? move_out(mailbox, parcel) : parcel;
+    return parcel;
 }
 
 uint64_t node_name_key(const struct sleet_name *name, uint64_t seed)

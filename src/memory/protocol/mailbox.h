@@ -30,10 +30,6 @@ struct mailbox {
     uint64_t ignore;
     uint32_t standing_wanted;
     uint32_t standing_count;
-
-    /* A sender that repeats one part of a message can leave another unwritten, and have it sent
-     * back. So where senders must not see each other's bytes, receives get only zeros. */
-    bool wipes;
 };
 
 /* Posts nothing yet. `mailbox` must not move afterwards. */
@@ -46,7 +42,7 @@ void mailbox_destroy(struct mailbox *mailbox);
 /* Posts the standing receives that are missing. */
 int mailbox_top_up(struct mailbox *mailbox);
 
-/* Ends an operation, and gives its message, of which the caller then has a hold. */
+/* Ends an operation. Its hold on the parcel passes to the caller. */
 struct parcel *mailbox_collect(struct mailbox *mailbox, const struct sleet_completion *completion);
 
 int mailbox_send(struct mailbox *mailbox, struct parcel *parcel, sleet_peer peer, uint64_t tag);
