@@ -8,6 +8,9 @@
  * Loss with no queue is not congestion, unless there is a great deal of it. Loss behind a long
  * queue, and ECN marks, cut the window and make growth additive for a while.
  *
+ * Long delays that keep vanishing by themselves come from a hop that is short of processor time,
+ * and are added to the target.
+ *
  * A queue that stays longer than any Sleet flow would make it belongs to a loss-based flow such as
  * TCP, which would starve us. The window then follows TCP's own rule, and steps back twice a second
  * to see whether the queue is still not ours. */
@@ -45,6 +48,12 @@ enum {
 static const double FALLING_QUEUE = 0.8;
 static const double STEEPLY_FALLING_QUEUE = 0.5; /* more than a loss makes it fall */
 static const uint64_t RIVAL_TERM_NS = 500 * MILLISECOND;
+
+static const double STALL_MEMORY_NS = SECOND;
+static const double STALL_ROUND_TRIPS = 2;
+static const double BELIEVED_STALLS = 3;
+static const double STALL_GAIN = 0.25;
+static const double MOST_FIRST_STALL_TARGETS = 16;
 
 /* One acknowledgement's view, in the units that the rules use. */
 struct view {
@@ -97,11 +106,19 @@ static void be_cautious(struct delay_state *state, const struct congestion_feedb
         max_u64(state->cautious_until_ns, feedback->now_ns + round_trips * round_trip_ns);
 }
 
+/* Loss and marks show that the queues are real. */
+static void forget_stalls(struct delay_state *state)
+{
+    state->stall_ns = 0;
+    state->stalls = 0;
+}
+
 /* Losses within one round trip are one event. */
 static void cut_for_loss(struct congestion *congestion, const struct congestion_feedback *feedback)
 {
     struct delay_state *state = &congestion->delay;
     be_cautious(state, feedback, CAUTIOUS_ROUND_TRIPS);
+    forget_stalls(state);
     if (feedback->now_ns - state->cut_ns < feedback->smoothed_round_trip_ns)
         return;
     state->cut_ns = feedback->now_ns;
@@ -121,6 +138,27 @@ static bool loss_is_congestion(const struct congestion *congestion, const struct
     /* A shallow buffer or a policer overflows before there is much delay. */
     return congestion->delay.loss_share >
            (view->delay_ns > view->target_ns / 2 ? HEAVY_LOSS_WITH_QUEUE : HEAVY_LOSS);
+}
+
+/* A long queue that is gone a round trip later, though we kept sending, was no queue: a relay or a
+ * virtual switch stood still, and sending less would not have shortened it. The end of an incast
+ * looks the same, so it must happen often within one spell of sending. */
+static void learn_of_stalls(struct delay_state *state, const struct view *view)
+{
+    const struct congestion_feedback *feedback = view->feedback;
+    double elapsed_ns = (double)(feedback->now_ns - state->sampled_ns);
+    double remembered = STALL_MEMORY_NS / (STALL_MEMORY_NS + elapsed_ns);
+    bool has_gone = state->overrun_delay_ns > 0 && view->delay_ns <= view->target_ns &&
+                    elapsed_ns < STALL_ROUND_TRIPS * (view->base_ns + state->overrun_delay_ns);
+    state->stalls = feedback->limited ? state->stalls * remembered + has_gone : 0;
+    state->stall_ns *= remembered;
+    /* One wild sample, as from a machine that was paused, counts only for so much. */
+    if (has_gone && state->stalls > BELIEVED_STALLS)
+        state->stall_ns +=
+            STALL_GAIN * clamp_double(state->overrun_delay_ns - state->stall_ns, 0,
+                                      state->stall_ns + MOST_FIRST_STALL_TARGETS * view->target_ns);
+    state->sampled_ns = feedback->now_ns;
+    state->overrun_delay_ns = is_overrun(view) ? view->delay_ns : 0;
 }
 
 static void follow_delay(struct congestion *congestion, const struct view *view)
@@ -200,6 +238,7 @@ static void follow_marks(struct congestion *congestion, const struct congestion_
 {
     double cut_bytes = (double)feedback->marked_packets * congestion->packet_bytes / 2;
     congestion->window_bytes -= min_double(cut_bytes, congestion->window_bytes * (1 - LOSS_CUT));
+    forget_stalls(&congestion->delay);
     /* Marks can come with no queue, and then a few round trips are too short a memory. */
     uint64_t noise_round_trips = MARKED_JITTERS * congestion->config->jitter_ns /
                                  max_u64(feedback->smoothed_round_trip_ns, 1);
@@ -222,6 +261,9 @@ static void on_feedback(struct congestion *congestion, const struct congestion_f
                         (memory_bytes + (double)(feedback->acked_bytes + feedback->lost_bytes));
     if (!state->has_sent_bulk)
         size_first_window(congestion, &view);
+    if (feedback->round_trip_ns)
+        learn_of_stalls(state, &view);
+    view.target_ns += state->stall_ns;
     if (state->rival_since_ns) {
         compete(congestion, &view);
     } else {

@@ -11,5 +11,9 @@ struct delay_state {
     uint64_t rival_since_ns;    /* 0 unless it is competing with a loss-based flow */
     double peak_delay_ns;       /* when the overrun began; the longest, while competing */
     double rival_window_bytes;  /* to resume with, if the rival is still there */
+    double stall_ns;            /* the delay that is put down to a hop that stands still */
+    double stalls;              /* about how many the last second had */
+    double overrun_delay_ns;    /* of the last sample; 0 if it was no overrun */
+    uint64_t sampled_ns;
     bool has_sent_bulk;
 };

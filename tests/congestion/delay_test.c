@@ -19,6 +19,10 @@ struct link {
     double random_loss;
     double marking_bytes_per_ns; /* what arrives faster is marked; 0 for no marks */
     double tcp_window_bytes;     /* 0 for no TCP flow */
+    double stall_ns;             /* a hop stands still for up to this long, */
+    double stall_share;          /* in this share of the rounds */
+    uint64_t spell_rounds;       /* the flows run out of data once in so many; 0 for never */
+    uint64_t rounds;
     uint64_t now_ns;
     double loss_owed_bytes;
 
@@ -49,6 +53,12 @@ static uint64_t random_loss_bytes(struct link *link, double sent_bytes)
     return lost_bytes;
 }
 
+static double stall_in_round_ns(const struct link *link, uint64_t round)
+{
+    double chance = (double)scramble(round) / 0x1p64;
+    return chance < link->stall_share ? link->stall_ns * chance / link->stall_share : 0;
+}
+
 /* Returns how long the round took. An overflow costs every flow its share, and at least a packet.
  */
 static double run_round(struct link *link)
@@ -57,7 +67,10 @@ static double run_round(struct link *link)
     for (size_t index = 0; index < link->flow_count; index++)
         offered += link->flows[index].window_bytes;
     double carried = min_double(offered, BASE_NS * BYTES_PER_NS + link->buffer_bytes);
-    double round_ns = max_double(carried / BYTES_PER_NS, BASE_NS);
+    double stall_ns = stall_in_round_ns(link, ++link->rounds);
+    double round_ns = max_double(carried / BYTES_PER_NS, BASE_NS + stall_ns);
+    /* While the hop stood still, the queue behind it ran empty. */
+    bool has_drained = stall_ns == 0 && stall_in_round_ns(link, link->rounds - 1) > 0;
     double marked_share = link->marking_bytes_per_ns > 0
                               ? max_double(1 - link->marking_bytes_per_ns * round_ns / carried, 0)
                               : 0;
@@ -77,8 +90,8 @@ static double run_round(struct link *link)
                       .round_trip_ns = (uint64_t)round_ns,
                       .smoothed_round_trip_ns = (uint64_t)round_ns,
                       .base_round_trip_ns = BASE_NS,
-                      .queue_delay_ns = (uint64_t)round_ns - BASE_NS,
-                      .limited = true,
+                      .queue_delay_ns = has_drained ? 0 : (uint64_t)round_ns - BASE_NS,
+                      .limited = !link->spell_rounds || link->rounds % link->spell_rounds,
                   });
     }
     /* CUBIC where round trips are short. */
@@ -203,6 +216,48 @@ static void the_queue_is_short_again_once_tcp_has_left(void **state)
     }
 }
 
+static void build_stalling(struct link *link)
+{
+    build(link, 1);
+    link->stall_ns = 8 * MILLISECOND;
+    link->stall_share = 0.7;
+}
+
+static void a_hop_that_often_stands_still_does_not_close_the_window(void **state)
+{
+    struct link link;
+    build_stalling(&link);
+    run(&link, SECOND);
+    run(&link, 5 * SECOND);
+    assert_in_range(percent_of_link(link.delivered_bytes[0], 5 * SECOND), 10, 100);
+
+    link.stall_share = 0;
+    run(&link, 5 * SECOND);
+    run(&link, SECOND);
+    assert_in_range(link.mean_queue_ns, 0, 600 * MICROSECOND);
+}
+
+static void rare_pauses_do_not_lengthen_the_queue(void **state)
+{
+    struct link link;
+    build(&link, 1);
+    link.stall_ns = 100 * MILLISECOND;
+    link.stall_share = 0.0002;
+    for (int step = 0; step < 3000; step++) {
+        run(&link, 10 * MILLISECOND);
+        assert_in_range(link.flows[0].window_bytes, 0, 900 * MICROSECOND * BYTES_PER_NS);
+    }
+}
+
+static void delays_that_end_with_each_spell_of_sending_are_not_put_down_to_stalls(void **state)
+{
+    struct link link;
+    build_stalling(&link);
+    link.spell_rounds = 6;
+    run(&link, 5 * SECOND);
+    assert_in_range(link.flows[0].window_bytes, 0, 4 * PACKET_BYTES);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -214,6 +269,9 @@ int main(void)
         cmocka_unit_test(marks_shorten_the_queue),
         cmocka_unit_test(it_and_tcp_each_keep_a_third),
         cmocka_unit_test(the_queue_is_short_again_once_tcp_has_left),
+        cmocka_unit_test(a_hop_that_often_stands_still_does_not_close_the_window),
+        cmocka_unit_test(rare_pauses_do_not_lengthen_the_queue),
+        cmocka_unit_test(delays_that_end_with_each_spell_of_sending_are_not_put_down_to_stalls),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
