@@ -39,8 +39,13 @@ void flight_record(struct connection *connection, const struct sent_packet *pack
         return;
     }
     struct sent_packet *entry = flight_at(flight, number);
-    *entry = *packet;
-    entry->in_flight = true;
+    /* Field by field, since a wide load of fields that were only just stored stalls. */
+    *entry = (struct sent_packet){.sent_ns = packet->sent_ns,
+                                  .pieces = packet->pieces,
+                                  .bytes = packet->bytes,
+                                  .path = packet->path,
+                                  .in_flight = true,
+                                  .probes_path = packet->probes_path};
     if (!packet->probes_path)
         flight->bytes += packet->bytes;
     struct path *path = &connection->paths.all[packet->path];

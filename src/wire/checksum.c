@@ -1,5 +1,6 @@
 #include "wire/checksum.h"
 
+#include "wire/checksum_fold.h"
 #include "wire/cursor.h"
 
 #if defined(__x86_64__)
@@ -9,10 +10,8 @@
 #include <sys/auxv.h>
 #endif
 
-static const uint32_t POLYNOMIAL = 0x82f63b78; /* Castagnoli's, with its bits reversed */
-
 static uint32_t byte_table[256];
-static bool accelerated;
+static enum crc_method chosen_method;
 
 static uint32_t add_byte(uint32_t crc, uint8_t byte)
 {
@@ -44,6 +43,7 @@ static inline const uint8_t *copy_out(uint8_t *to, const uint8_t *from, size_t l
 
 #define ACCELERATED __attribute__((target("sse4.2,pclmul")))
 
+enum { LEAST_FOLDED_BYTES = 2 * FOLD_BLOCK_BYTES };
 enum { STEP_BYTES = 32, MOST_STREAM_WORDS = 128, PREFETCH_LEAD_BYTES = 4096 };
 
 /* A little more than half of three steps, to cover the bytes after the last whole third. */
@@ -64,13 +64,12 @@ ACCELERATED static uint64_t skip_words(uint64_t crc, size_t words)
 ACCELERATED static inline __attribute__((always_inline)) uint64_t
 add_copied_step(uint64_t crc, const uint8_t *bytes, uint8_t *copy)
 {
-#pragma GCC unroll 2
-    for (size_t at = 0; at < STEP_BYTES; at += sizeof(__m128i)) {
-        __m128i words = _mm_loadu_si128((const void *)(bytes + at));
-        __asm__("" : "+x"(words));
-        _mm_storeu_si128((void *)(copy + at), words);
-        crc = _mm_crc32_u64(crc, (uint64_t)_mm_cvtsi128_si64(words));
-        crc = _mm_crc32_u64(crc, (uint64_t)_mm_extract_epi64(words, 1));
+#pragma GCC unroll 4
+    for (size_t at = 0; at < STEP_BYTES; at += sizeof(uint64_t)) {
+        uint64_t word = load_word(bytes + at);
+        __asm__("" : "+r"(word));
+        memcpy(copy + at, &word, sizeof word);
+        crc = _mm_crc32_u64(crc, word);
     }
     return crc;
 }
@@ -111,6 +110,10 @@ ACCELERATED static uint32_t add_accelerated(uint32_t start, const uint8_t *bytes
 {
     uint64_t crc = start;
     size_t at = 0;
+    if (chosen_method == CRC_FOLDED && length >= LEAST_FOLDED_BYTES) {
+        at = length - length % FOLD_BLOCK_BYTES;
+        crc = fold_add(start, bytes, at, copy);
+    }
     while (length - at >= 3 * STEP_BYTES) {
         size_t third_bytes =
             min_u64((length - at) / (3 * STEP_BYTES) * STEP_BYTES, MOST_STREAM_WORDS * 8);
@@ -127,7 +130,7 @@ ACCELERATED static uint32_t add_accelerated(uint32_t start, const uint8_t *bytes
     return (uint32_t)crc;
 }
 
-static bool prepare_acceleration(void)
+static enum crc_method prepare_acceleration(void)
 {
     uint32_t factor = 1; /* x^31 */
     for (size_t words = 1; words < ARRAY_LENGTH(skip_factors); words++) {
@@ -136,7 +139,9 @@ static bool prepare_acceleration(void)
             factor = add_byte(factor, 0);
     }
     __builtin_cpu_init();
-    return __builtin_cpu_supports("sse4.2") && __builtin_cpu_supports("pclmul");
+    if (!__builtin_cpu_supports("sse4.2") || !__builtin_cpu_supports("pclmul"))
+        return CRC_PORTABLE;
+    return fold_prepare() ? CRC_FOLDED : CRC_BY_INSTRUCTION;
 }
 
 #elif defined(__aarch64__)
@@ -162,9 +167,9 @@ ACCELERATED static uint32_t add_accelerated(uint32_t crc, const uint8_t *bytes, 
     return crc;
 }
 
-static bool prepare_acceleration(void)
+static enum crc_method prepare_acceleration(void)
 {
-    return getauxval(AT_HWCAP) & HWCAP_CRC32;
+    return getauxval(AT_HWCAP) & HWCAP_CRC32 ? CRC_BY_INSTRUCTION : CRC_PORTABLE;
 }
 
 #else
@@ -176,16 +181,22 @@ __attribute__((constructor)) static void prepare(void)
     for (uint32_t byte = 0; byte < ARRAY_LENGTH(byte_table); byte++) {
         uint32_t crc = byte;
         for (int step = 0; step < 8; step++)
-            crc = (crc >> 1) ^ (crc & 1 ? POLYNOMIAL : 0);
+            crc = (crc >> 1) ^ (crc & 1 ? CRC_POLYNOMIAL : 0);
         byte_table[byte] = crc;
     }
-    accelerated = prepare_acceleration();
+    chosen_method = prepare_acceleration();
+}
+
+bool crc32c_choose(enum crc_method method)
+{
+    chosen_method = (enum crc_method)min_u64(method, prepare_acceleration());
+    return chosen_method == method;
 }
 
 /* Also copies the bytes to `copy`, unless that is NULL. */
 static uint32_t add(uint32_t crc, const uint8_t *bytes, size_t length, uint8_t *copy)
 {
-    if (accelerated)
+    if (chosen_method != CRC_PORTABLE)
         return add_accelerated(crc, bytes, length, copy);
     if (copy)
         bytes = copy_out(copy, bytes, length);

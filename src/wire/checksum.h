@@ -11,6 +11,12 @@ uint32_t crc32c(const uint8_t *bytes, size_t length);
 /* The same without special instructions. */
 uint32_t crc32c_portable(const uint8_t *bytes, size_t length);
 
+/* From the slowest up. The quickest that the processor has is used. */
+enum crc_method { CRC_PORTABLE, CRC_BY_INSTRUCTION, CRC_FOLDED, CRC_METHODS };
+
+/* For tests, while no other thread runs. False if the processor lacks it. */
+bool crc32c_choose(enum crc_method method);
+
 /* Appends the trailer to `length` bytes, and returns the new length. */
 size_t checksum_seal(uint8_t *packet, size_t length);
 

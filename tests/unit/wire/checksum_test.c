@@ -113,5 +113,8 @@ int main(void)
         cmocka_unit_test(checksum_seal_copying__is_right_while_the_source_changes),
         cmocka_unit_test(checksum_is_right__notices_any_flipped_bit_or_cut),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    int failures = 0;
+    for (enum crc_method method = 0; method < CRC_METHODS && crc32c_choose(method); method++)
+        failures += cmocka_run_group_tests(tests, NULL, NULL);
+    return failures;
 }
