@@ -183,10 +183,12 @@ static void receive_refusal(struct connection *connection, const struct greeting
 {
     if (greeting->refusal == REFUSAL_KEY)
         end_for_wrong_key(connection);
-    else if (greeting->refusal == REFUSAL_OTHER_ENDPOINT)
-        connection_end(connection, SLEET_ERROR_PEER_RESET);
-    else
+    else if (greeting->refusal != REFUSAL_OTHER_ENDPOINT)
         connection_end(connection, SLEET_ERROR_PEER_REFUSED);
+    else if (connection->contact->pinned)
+        connection_end(connection, SLEET_ERROR_PEER_RESET);
+    else /* It answers a hello from before the contact came to stand for whoever is there. */
+        connection->transport->counters->dropped_stale++;
 }
 
 /* Not only a refusal: a listener of the first release skips our seal, and sends a bare challenge.

@@ -202,6 +202,22 @@ static void restart_in_a_handshake__the_new_servers_message_arrives(void **state
     }
 }
 
+/* The hello that asks for the dead process is on its way when the address is added. */
+static void added_by_a_dead_name_then_by_address__the_successor_is_reached(void **state)
+{
+    struct bench *bench = *state;
+    bench_build(bench);
+    struct identity name = sim_name(bench->network, 1);
+    bench_start_host(bench, 1);
+    sleet_peer peer;
+    assert_int_equal(engine_peer_add(sim_engine(bench->network, 0), &name, &peer), SLEET_OK);
+    struct outcome sent = {0};
+    bench_send(bench, 0, peer, 8, 1, &sent);
+    bench_run(bench, MICROSECOND);
+    assert_int_equal(bench_peer(bench, 0, 1), peer);
+    assert_int_equal(bench_await(bench, &sent, MILLISECOND), SLEET_OK);
+}
+
 static void added_by_address_then_by_name__a_patient_receive_matches(void **state)
 {
     struct bench *bench = *state;
@@ -255,6 +271,7 @@ int main(void)
         BENCH_TEST(restarted_server__fails_one_send_and_is_reached),
         BENCH_TEST(restart_in_a_handshake__the_old_servers_data_stays_out),
         BENCH_TEST(restart_in_a_handshake__the_new_servers_message_arrives),
+        BENCH_TEST(added_by_a_dead_name_then_by_address__the_successor_is_reached),
         BENCH_TEST(added_by_address_then_by_name__a_patient_receive_matches),
         BENCH_TEST(close_while_calling_a_known_peers_other_address__delivers),
     };
