@@ -51,6 +51,7 @@ static const uint64_t RIVAL_TERM_NS = 500 * MILLISECOND;
 
 static const double STALL_MEMORY_NS = SECOND;
 static const double STALL_ROUND_TRIPS = 2;
+static const double BLAMELESS_PACKETS = 2;
 static const double BELIEVED_STALLS = 3;
 static const double STALL_GAIN = 0.25;
 static const double MOST_FIRST_STALL_TARGETS = 16;
@@ -143,8 +144,9 @@ static bool loss_is_congestion(const struct congestion *congestion, const struct
 /* A long queue that is gone a round trip later, though we kept sending, was no queue: a relay or a
  * virtual switch stood still, and sending less would not have shortened it. The end of an incast
  * looks the same, so it must happen often within one spell of sending. */
-static void learn_of_stalls(struct delay_state *state, const struct view *view)
+static void learn_of_stalls(struct congestion *congestion, const struct view *view)
 {
+    struct delay_state *state = &congestion->delay;
     const struct congestion_feedback *feedback = view->feedback;
     double elapsed_ns = (double)(feedback->now_ns - state->sampled_ns);
     double remembered = STALL_MEMORY_NS / (STALL_MEMORY_NS + elapsed_ns);
@@ -158,7 +160,11 @@ static void learn_of_stalls(struct delay_state *state, const struct view *view)
             STALL_GAIN * clamp_double(state->overrun_delay_ns - state->stall_ns, 0,
                                       state->stall_ns + MOST_FIRST_STALL_TARGETS * view->target_ns);
     state->sampled_ns = feedback->now_ns;
-    state->overrun_delay_ns = is_overrun(view) ? view->delay_ns : 0;
+    /* Our own packets that pile up on one slow path look like a stall too, so the first evidence
+     * must come from a window that is too small for that. */
+    bool counts = state->stalls > BELIEVED_STALLS ||
+                  congestion->window_bytes < BLAMELESS_PACKETS * congestion->packet_bytes;
+    state->overrun_delay_ns = counts && is_overrun(view) ? view->delay_ns : 0;
 }
 
 static void follow_delay(struct congestion *congestion, const struct view *view)
@@ -262,7 +268,7 @@ static void on_feedback(struct congestion *congestion, const struct congestion_f
     if (!state->has_sent_bulk)
         size_first_window(congestion, &view);
     if (feedback->round_trip_ns)
-        learn_of_stalls(state, &view);
+        learn_of_stalls(congestion, &view);
     view.target_ns += state->stall_ns;
     if (state->rival_since_ns) {
         compete(congestion, &view);

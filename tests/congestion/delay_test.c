@@ -237,16 +237,23 @@ static void a_hop_that_often_stands_still_does_not_close_the_window(void **state
     assert_in_range(link.mean_queue_ns, 0, 600 * MICROSECOND);
 }
 
-static void rare_pauses_do_not_lengthen_the_queue(void **state)
+static void assert_queue_stays_short(double stall_ns, double stall_share)
 {
     struct link link;
     build(&link, 1);
-    link.stall_ns = 100 * MILLISECOND;
-    link.stall_share = 0.0002;
+    run(&link, SECOND);
+    link.stall_ns = stall_ns;
+    link.stall_share = stall_share;
     for (int step = 0; step < 3000; step++) {
         run(&link, 10 * MILLISECOND);
         assert_in_range(link.flows[0].window_bytes, 0, 900 * MICROSECOND * BYTES_PER_NS);
     }
+}
+
+static void delays_that_leave_the_window_open_do_not_lengthen_the_queue(void **state)
+{
+    assert_queue_stays_short(100 * MILLISECOND, 0.0002);
+    assert_queue_stays_short(3 * MILLISECOND, 0.05);
 }
 
 static void delays_that_end_with_each_spell_of_sending_are_not_put_down_to_stalls(void **state)
@@ -270,7 +277,7 @@ int main(void)
         cmocka_unit_test(it_and_tcp_each_keep_a_third),
         cmocka_unit_test(the_queue_is_short_again_once_tcp_has_left),
         cmocka_unit_test(a_hop_that_often_stands_still_does_not_close_the_window),
-        cmocka_unit_test(rare_pauses_do_not_lengthen_the_queue),
+        cmocka_unit_test(delays_that_leave_the_window_open_do_not_lengthen_the_queue),
         cmocka_unit_test(delays_that_end_with_each_spell_of_sending_are_not_put_down_to_stalls),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
